@@ -1,0 +1,53 @@
+import { inflateRawSync } from "node:zlib";
+import { fromBinary } from "@bufbuild/protobuf";
+import { BinaryReader } from "@bufbuild/protobuf/wire";
+import { type FieldDescriptorProto, FileDescriptorProtoSchema } from "@bufbuild/protobuf/wkt";
+
+export interface ProtoField {
+  readonly name: string;
+  readonly number: number;
+  /** The OpenAPI name of the field's message type, when it has one. */
+  readonly message: string;
+  /** True when Go holds the field by value, so that its zero means "not set". */
+  readonly byValue: boolean;
+}
+
+const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 0x08, 0, 0, 0, 0, 0]);
+const NULLABLE_OPTION = 65001;
+const GZIP_HEADER_BYTES = 10;
+
+/** The protobuf messages that a kube-apiserver binary embeds, by their OpenAPI names. */
+export function messagesIn(binary: Buffer): Map<string, ProtoField[]> {
+  const messages = new Map<string, ProtoField[]>();
+  for (let at = binary.indexOf(GZIP_HEADER); at >= 0; at = binary.indexOf(GZIP_HEADER, at + 1)) {
+    const descriptor = gzipMemberAt(binary, at);
+    if (!descriptor?.subarray(0, 120).includes("generated.proto")) continue;
+    const file = fromBinary(FileDescriptorProtoSchema, descriptor);
+    for (const message of file.messageType) {
+      messages.set(openApiName(`.${file.package}.${message.name}`), message.field.map(fieldOf));
+    }
+  }
+  return messages;
+}
+
+function gzipMemberAt(binary: Buffer, at: number): Buffer | undefined {
+  try {
+    return inflateRawSync(binary.subarray(at + GZIP_HEADER_BYTES));
+  } catch {
+    return undefined; // The header's bytes also occur by chance.
+  }
+}
+
+function fieldOf(field: FieldDescriptorProto): ProtoField {
+  const nullable = field.options?.$unknown?.find((option) => option.no === NULLABLE_OPTION);
+  return {
+    name: field.name,
+    number: field.number,
+    message: openApiName(field.typeName),
+    byValue: nullable !== undefined && !new BinaryReader(nullable.data).bool(),
+  };
+}
+
+function openApiName(protoName: string): string {
+  return protoName.replace(/^\.k8s\.io\./, "io.k8s.").replaceAll("_", "-");
+}
