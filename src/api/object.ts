@@ -1,0 +1,65 @@
+import type { ObjectMeta, OwnerReference } from "./generated/types.ts";
+
+export type Labels = Readonly<Record<string, string>>;
+
+export interface Metadata extends ObjectMeta {
+  readonly name: string;
+  readonly uid: string;
+  readonly creationTimestamp: string;
+}
+
+/** What every stored object has. Objects are immutable: a change is a new object that shares the other branches. */
+export interface KubeObject {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: Metadata;
+}
+
+/** An object before it is created: the server has yet to give it an identity and a status. */
+export type Draft<T extends KubeObject> = Omit<T, "apiVersion" | "kind" | "metadata" | "status"> &
+  Partial<Pick<T, Extract<keyof T, "apiVersion" | "kind" | "status">>> & { readonly metadata: ObjectMeta };
+
+/** Enough to find an object of a known kind. Any object's metadata will do. */
+export interface Name {
+  readonly name: string;
+  readonly namespace?: string | undefined;
+}
+
+/** `namespace/name`, or `name` for an object outside namespaces. */
+export function keyOf({ namespace, name }: Name): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+export function nameInKey(key: string): Name {
+  const slash = key.indexOf("/");
+  return { namespace: slash < 0 ? undefined : key.slice(0, slash), name: key.slice(slash + 1) };
+}
+
+export function withMetadata<T extends KubeObject>(object: T, changes: ObjectMeta): T {
+  return { ...object, metadata: { ...object.metadata, ...changes } };
+}
+
+export function isDeleting(object: KubeObject): boolean {
+  return object.metadata.deletionTimestamp !== undefined;
+}
+
+export function hasFinalizer(object: KubeObject, finalizer: string): boolean {
+  return object.metadata.finalizers?.includes(finalizer) ?? false;
+}
+
+export function withoutFinalizer<T extends KubeObject>(object: T, finalizer: string): T {
+  const finalizers = object.metadata.finalizers?.filter((each) => each !== finalizer);
+  return withMetadata(object, { finalizers: finalizers?.length ? finalizers : undefined });
+}
+
+/** The one owner that manages the object. */
+export function controllerOf(object: KubeObject): OwnerReference | undefined {
+  return object.metadata.ownerReferences?.find(isController);
+}
+
+const isController = (owner: OwnerReference): boolean => owner.controller === true;
+
+/** The reference by which `owner` becomes an object's controller. */
+export function controlledBy({ apiVersion, kind, metadata: { name, uid } }: KubeObject): OwnerReference {
+  return { apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true };
+}

@@ -1,0 +1,10 @@
+/** `1 node`, `5,000 nodes`. */
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${`${count}`.replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? one : many}`;
+}
+
+/** `a, b and c`, or with more than `most` items, `a, b, c and 12 more`. */
+export function listed(items: readonly string[], most = 3): string {
+  const shown = items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}` : shown.join("");
+}
