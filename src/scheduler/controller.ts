@@ -1,7 +1,7 @@
 import type { Controller } from "../controllers/controller.ts";
+import type { SchedulerConfig } from "./config.ts";
 
-/** A KubeSchedulerConfiguration, read and checked. */
-export type SchedulerConfig = unknown;
+export type { SchedulerConfig };
 
 export function schedulerControllers(_config: SchedulerConfig | undefined): readonly Controller[] {
   return [];
