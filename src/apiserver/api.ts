@@ -126,7 +126,9 @@ export class Api {
     const { store, clock, random } = this.#world;
     const { name = "", uid = random.uuid(), creationTimestamp = clock.timestamp() } = fact.metadata;
     const given = identified(resource, fact, name, uid, creationTimestamp);
-    let object = this.catalog.of(resource).defaults?.(given) ?? given;
+    const kind = this.catalog.of(resource);
+    let object = kind.defaults?.(given) ?? given;
+    object = kind.complete?.(object) ?? object;
     const plugins = this.#pluginsFor(resource) as readonly AdmissionPlugin<T>[];
     for (const plugin of plugins) object = plugin.complete?.(object, this.#world) ?? object;
     return store.put(resource, object);

@@ -46,9 +46,19 @@ export interface Kind<T extends KubeObject = KubeObject> {
     toStored(object: T): KubeObject;
     fromStored(object: KubeObject): T;
   };
+  /** For a custom resource whose lists are not of the kind `<Kind>List`. */
+  readonly listKind?: string;
+  /** Whether a PUT of an object that does not exist creates it. */
+  readonly createsOnUpdate?: boolean;
+  /** Whether an update that names no resourceVersion is refused. */
+  readonly needsResourceVersion?: boolean;
+  /** Whether a DELETE is answered with the object, not with a Status. */
+  readonly returnsDeleted?: boolean;
   /** What is wrong with a name. By default it must be a DNS subdomain. */
   checkName?(name: string, isPrefix: boolean): readonly string[];
   defaults?(object: T): T;
+  /** Fills in, after `defaults`, what an object dumped from a cluster leaves out. */
+  complete?(fact: T): T;
   /** The status of a new object. By default, a kind with a status subresource starts with an empty one. */
   initialStatus?(draft: T): unknown;
   /** Fills in what the server decides: addresses, a Job's selector. The object has its name and uid by now. */

@@ -1,0 +1,28 @@
+import type { Job } from "../../api/generated/types.ts";
+import type { Labels } from "../../api/object.ts";
+
+export const JOB_NAME_LABEL = "batch.kubernetes.io/job-name";
+export const JOB_UID_LABEL = "batch.kubernetes.io/controller-uid";
+
+/** The labels that tie pods to their Job, each in its old and its new spelling. */
+export function generatedLabels({ metadata: { name, uid } }: Job): Labels {
+  return { "controller-uid": uid, "job-name": name, [JOB_UID_LABEL]: uid, [JOB_NAME_LABEL]: name };
+}
+
+/** Unless it asks otherwise, a Job selects its pods by its own uid. What the user set is kept, for validation to judge. */
+export function withGeneratedSelector(job: Job): Job {
+  const { metadata, spec } = job;
+  if (spec.manualSelector) return job;
+  const own = spec.template.metadata.labels;
+  const labels = { ...generatedLabels(job), ...own };
+  const matchLabels = { [JOB_UID_LABEL]: metadata.uid, ...spec.selector?.matchLabels };
+  return {
+    ...job,
+    metadata: metadata.labels === own ? { ...metadata, labels } : metadata,
+    spec: {
+      ...spec,
+      selector: { ...spec.selector, matchLabels },
+      template: { ...spec.template, metadata: { ...spec.template.metadata, labels } },
+    },
+  };
+}
