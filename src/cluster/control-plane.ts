@@ -1,18 +1,19 @@
 import { ApiError } from "../api/errors.ts";
 import type { AdmissionPlugin } from "../apiserver/admission/plugin.ts";
-import { ADMISSION_PLUGINS } from "../apiserver/admission/plugins.ts";
+import { admissionPlugins } from "../apiserver/admission/plugins.ts";
 import { Api } from "../apiserver/api.ts";
 import { Clock, HOUR, SECOND } from "../base/clock.ts";
 import { Random } from "../base/random.ts";
 import { TaskQueue } from "../base/task-queue.ts";
 import { UPKEEP_CONTROLLERS } from "../controllers/all.ts";
 import type { Context, Controller, WakeAt } from "../controllers/controller.ts";
-import type { EventRecorder } from "../controllers/events.ts";
+import { type EventRecorder, NO_EVENTS } from "../controllers/events.ts";
 import { WORKLOAD_CONTROLLERS } from "../controllers/workloads/all.ts";
 import { SIMULATED_KUBELET } from "../kubelet/simulated.ts";
 import { type SchedulerConfig, schedulerControllers } from "../scheduler/controller.ts";
 import type { NoteBook } from "../store/notes.ts";
 import { Store } from "../store/store.ts";
+import { EventLog } from "./event-log.ts";
 import { addSystemObjects } from "./system-objects.ts";
 
 export interface ControlPlaneOptions {
@@ -27,6 +28,7 @@ export interface ControlPlaneOptions {
   readonly kubelet?: readonly Controller[] | undefined;
   /** In place of all controllers, the scheduler and the kubelet. With none, nothing happens by itself. */
   readonly controllers?: readonly Controller[] | undefined;
+  /** Plugins that call out of the process. They run after the built-in ones, and before quota. */
   readonly admission?: readonly AdmissionPlugin[] | undefined;
   /** Whether events become Event objects. Offline answers do without. */
   readonly recordEvents?: boolean | undefined;
@@ -57,8 +59,8 @@ export class ControlPlane implements Context {
     this.store = options.store ?? new Store();
     this.clock = new Clock(options.now);
     this.random = new Random(options.seed ?? 1);
-    this.api = new Api(this, options.admission ?? ADMISSION_PLUGINS);
-    this.events = { record() {} };
+    this.api = new Api(this, admissionPlugins(options.admission));
+    this.events = options.recordEvents ? new EventLog(this) : NO_EVENTS;
     this.queue = new TaskQueue(this.clock);
     const inherited = parent?.queue.save();
     for (const controller of controllersOf(options)) this.#start(controller, !inherited?.has(controller.name));

@@ -1,16 +1,37 @@
-import { Namespaces, PriorityClasses } from "../api/generated/resources.ts";
-import type { Draft, KubeObject } from "../api/object.ts";
+import { Namespaces, PriorityClasses, Services, StorageClasses } from "../api/generated/resources.ts";
+import type { Draft, KubeObject, Name } from "../api/object.ts";
 import type { Resource } from "../api/resource.ts";
+import { ANNOTATIONS } from "../api/well-known.ts";
 import type { Context } from "../controllers/controller.ts";
 
 const SYSTEM_NAMESPACES = ["default", "kube-node-lease", "kube-public", "kube-system"];
+const SYSTEM_PRIORITIES = { "system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000 };
+
+function ensure<T extends KubeObject>(
+  { store, api }: Context,
+  resource: Resource<T>,
+  draft: NoInfer<Draft<T>> & { metadata: Name },
+): void {
+  if (!store.get(resource, draft.metadata)) api.create(resource, draft);
+}
 
 /** Adds what every cluster has from its start, unless it is there already. */
-export function addSystemObjects({ store, api }: Context): void {
-  const ensure = <T extends KubeObject>(resource: Resource<T>, draft: NoInfer<Draft<T>>): void => {
-    if (!store.get(resource, { name: "", ...draft.metadata } as T["metadata"])) api.create(resource, draft);
-  };
-  for (const name of SYSTEM_NAMESPACES) ensure(Namespaces, { metadata: { name }, spec: {} });
-  ensure(PriorityClasses, { metadata: { name: "system-cluster-critical" }, value: 2_000_000_000 });
-  ensure(PriorityClasses, { metadata: { name: "system-node-critical" }, value: 2_000_001_000 });
+export function addSystemObjects(cluster: Context): void {
+  for (const name of SYSTEM_NAMESPACES) ensure(cluster, Namespaces, { metadata: { name }, spec: {} });
+  for (const [name, value] of Object.entries(SYSTEM_PRIORITIES))
+    ensure(cluster, PriorityClasses, { metadata: { name }, value });
+  ensure(cluster, Services, {
+    metadata: { namespace: "default", name: "kubernetes", labels: { component: "apiserver", provider: "kubernetes" } },
+    spec: { clusterIP: "10.96.0.1", ports: [{ name: "https", protocol: "TCP", port: 443, targetPort: 6443 }] },
+  });
+}
+
+/** A cluster whose nodes Berth made has a class that provisions a volume for any claim. */
+export function addDefaultStorageClass(cluster: Context): void {
+  ensure(cluster, StorageClasses, {
+    metadata: { name: "standard", annotations: { [ANNOTATIONS.defaultStorageClass]: "true" } },
+    provisioner: "rancher.io/local-path",
+    reclaimPolicy: "Delete",
+    volumeBindingMode: "WaitForFirstConsumer",
+  });
 }
