@@ -1,0 +1,50 @@
+import type { JsonObject, JsonPath } from "../base/json.ts";
+
+/** An object as it was written or dumped. Nothing but its kind has been checked. */
+export interface Manifest extends JsonObject {
+  readonly apiVersion: string;
+  readonly kind: string;
+}
+
+/** Where documents come from. */
+export interface Source {
+  /** Only a `file` can be edited. All that a `cluster` or a `snapshot` holds is fact. */
+  readonly type: "file" | "stdin" | "rendered" | "given" | "cluster" | "snapshot";
+  /** For reports: a path as the user gave it, `stdin`, a flag, or a context's name. */
+  readonly name: string;
+}
+
+/** One object of the inputs, with the way back to its text. */
+export interface Document {
+  readonly json: Manifest;
+  readonly source: Source;
+  /** Its place inside its YAML or JSON document: empty, or `["items", 3]` in a List. */
+  readonly path: JsonPath;
+  /**
+   * The line, from 1, of a field of this object, or of as much of the path as the text has. Without a path, the line at
+   * which the object starts. It is worked out only when asked for, and is absent where there is no text.
+   */
+  lineOf(path?: JsonPath): number | undefined;
+  /** An unquoted YAML value as it was written: `1.10`, `yes`, `010`. */
+  textOf(path: JsonPath): string | undefined;
+}
+
+const NO_PATH: JsonPath = [];
+const noText = (): undefined => undefined;
+
+/** A document that has no text. */
+export function documentOf(json: Manifest, source: Source): Document {
+  return { json, source, path: NO_PATH, lineOf: noText, textOf: noText };
+}
+
+/** An edited object, in the place of the one that was read. */
+export function withJson(document: Document, json: Manifest): Document {
+  const { source, path } = document;
+  return { json, source, path, lineOf: (at) => document.lineOf(at), textOf: (at) => document.textOf(at) };
+}
+
+/** `web.yaml:12`, or the source's name alone. */
+export function placeOf(document: Document, path?: JsonPath): string {
+  const line = document.lineOf(path);
+  return line === undefined ? document.source.name : `${document.source.name}:${line}`;
+}

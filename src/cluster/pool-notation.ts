@@ -1,0 +1,72 @@
+import type { Taint } from "../api/generated/types.ts";
+import { parseQuantity, QuantityError } from "../api/quantity.ts";
+import { LIMITS } from "../base/limits.ts";
+import { UserError } from "../base/user-error.ts";
+import { counted } from "../base/wording.ts";
+import { type Document, documentOf } from "./document.ts";
+import { type NodePool, nodesOfPool } from "./node-pool.ts";
+
+const EXAMPLE = "gpu:3,cpu=16,memory=64Gi,nvidia.com/gpu=1,zones=a+b,label:disk=ssd,taint:gpu=yes:NoSchedule";
+const RESOURCE_NAME = /^(cpu|memory|pods|ephemeral-storage|hugepages-.+|.+\/.+)$/;
+
+/** Reads `[NAME:]COUNT[,RESOURCE=AMOUNT][,zones=A+B][,label:KEY=VALUE][,taint:KEY[=VALUE]:EFFECT]`. Throws UserError. */
+export function parsePool(text: string): NodePool {
+  const fail = (cause: string): never => {
+    throw new UserError(`the pool ${JSON.stringify(text)} ${cause}. A pool looks like this: ${EXAMPLE}`);
+  };
+  const [head = "", ...settings] = text.split(",").map((part) => part.trim());
+  const [, name = "node", count] = /^(?:([a-z\d](?:[-.a-z\d]{0,50}[a-z\d])?):)?(\d+)$/.exec(head) ?? [];
+  if (count === undefined) fail("must start with a count, or with a name in lower case, a colon and a count");
+  if (Number(count) > LIMITS.nodes) fail(`is past the limit of ${counted(LIMITS.nodes, "node")}`);
+  const resources: [string, string][] = [];
+  const labels: [string, string][] = [];
+  const taints: Taint[] = [];
+  let zones: string[] | undefined;
+  for (const setting of settings) {
+    const [, prefix, key = "", value = ""] = /^(?:(label|taint):)?([^=]*)=?(.*)$/.exec(setting) ?? [];
+    if (prefix === "label") labels.push([key, value]);
+    else if (prefix === "taint")
+      taints.push(
+        taintIn(setting) ??
+          fail(`has a taint that lacks a key or an effect (NoSchedule, PreferNoSchedule or NoExecute)`),
+      );
+    else if (key === "zones" || key === "zone") zones = value.split("+").filter(Boolean);
+    else if (!RESOURCE_NAME.test(key)) fail(`has the unknown setting ${JSON.stringify(key)}`);
+    else if (isAmount(value)) resources.push([key, value]);
+    else fail(`gives ${key} as ${JSON.stringify(value)}, which is no amount`);
+  }
+  return {
+    name,
+    count: Number(count),
+    resources: Object.fromEntries(resources),
+    zones,
+    labels: Object.fromEntries(labels),
+    taints,
+  };
+}
+
+function taintIn(setting: string): Taint | undefined {
+  const [, key, value, effect] =
+    /^taint:([^=:]+)(?:=([^:]*))?:(NoSchedule|PreferNoSchedule|NoExecute)$/.exec(setting) ?? [];
+  return key && effect ? { key, ...(value && { value }), effect: effect as Taint["effect"] } : undefined;
+}
+
+function isAmount(text: string): boolean {
+  try {
+    return /\d/.test(text) && parseQuantity(text).nanos >= 0n;
+  } catch (error) {
+    if (error instanceof QuantityError) return false;
+    throw error;
+  }
+}
+
+/** The nodes of these pools, as manifests. Pools of one name number their nodes through. */
+export function documentsOfPools(pools: readonly NodePool[]): Document[] {
+  const made = new Map<string, number>();
+  return pools.flatMap((pool) => {
+    const existing = made.get(pool.name) ?? 0;
+    made.set(pool.name, existing + pool.count);
+    const source = { type: "given", name: `--pool ${pool.name}` } as const;
+    return nodesOfPool(pool, existing).map((node) => documentOf({ ...node, apiVersion: "v1", kind: "Node" }, source));
+  });
+}
