@@ -1,0 +1,121 @@
+import type { ContainerStatus, Pod } from "../../api/generated/types.ts";
+import { controllerOf } from "../../api/object.ts";
+import { isActive, isReady, isSidecar } from "../../api/pod-state.ts";
+import { compareText, entryOf } from "../../base/collections.ts";
+import { SortedSet } from "../../base/sorted-set.ts";
+import { byAge, readySince } from "./roster.ts";
+import type { Tally } from "./tallies.ts";
+
+const DELETION_COST = "controller.kubernetes.io/pod-deletion-cost";
+
+const PHASES = ["Pending", "Unknown", "Running"];
+
+/** Unplaced, then not yet running, then not ready, then ready. */
+function progressOf(pod: Pod): number {
+  const phase = Math.max(0, PHASES.indexOf(pod.status.phase ?? ""));
+  return (pod.spec.nodeName ? 8 : 0) + 2 * phase + (isReady(pod) ? 1 : 0);
+}
+
+const costOf = (pod: Pod): number => Number(pod.metadata.annotations?.[DELETION_COST]) || 0;
+
+const mostRestarts = (statuses: readonly ContainerStatus[] = []): number =>
+  statuses.reduce((most, { restartCount }) => Math.max(most, restartCount), 0);
+
+function sidecarRestarts({ spec, status }: Pod): number {
+  return mostRestarts(
+    status.initContainerStatuses?.filter(({ name }) =>
+      spec.initContainers?.some((container) => container.name === name && isSidecar(container)),
+    ),
+  );
+}
+
+export const byProgress = (a: Pod, b: Pod): number => progressOf(a) - progressOf(b);
+
+/** Among pods that are equally far along: the least proven goes first. */
+export function byRecord(a: Pod, b: Pod): number {
+  return (
+    (isReady(a) ? compareText(readySince(b), readySince(a)) : 0) ||
+    mostRestarts(b.status.containerStatuses) - mostRestarts(a.status.containerStatuses) ||
+    sidecarRestarts(b) - sidecarRestarts(a) ||
+    byAge(b, a) ||
+    compareText(a.metadata.uid, b.metadata.uid)
+  );
+}
+
+/** A pod, and the number of pods of its Deployment on its node. */
+interface Candidate {
+  readonly pod: Pod;
+  readonly crowd: number;
+}
+
+const byWorth = (a: Pod, b: Pod): number => byProgress(a, b) || costOf(a) - costOf(b);
+
+const goesFirst = (a: Candidate, b: Candidate): number =>
+  byWorth(a.pod, b.pod) || b.crowd - a.crowd || byRecord(a.pod, b.pod);
+
+interface OnNode {
+  readonly own: SortedSet<Pod>;
+  crowd: number;
+  /** Its entry among the fronts, which is out of date while the node is among the changed. */
+  front: Candidate | undefined;
+}
+
+const emptyNode = (): OnNode => ({
+  own: new SortedSet((a, b) => byWorth(a, b) || byRecord(a, b)),
+  crowd: 0,
+  front: undefined,
+});
+
+/**
+ * The order in which a ReplicaSet gives up its pods. A node's crowd counts alike for all pods on it, so each node keeps
+ * its own order, and only the first pod of each is ranked against the others.
+ */
+export class ScaleDownOrder implements Tally {
+  readonly #uid: string;
+  readonly #crowdsCount: boolean;
+  readonly #nodes = new Map<string, OnNode>();
+  readonly #changed = new Set<string>();
+  readonly #fronts = new SortedSet<Candidate>(goesFirst);
+
+  /** Upstream looks at crowding only for a set that has a controller. */
+  constructor({ uid, isControlled }: { uid: string; isControlled: boolean }) {
+    this.#uid = uid;
+    this.#crowdsCount = isControlled;
+  }
+
+  count(pod: Pod, present: boolean): void {
+    if (!isActive(pod)) return;
+    const name = pod.spec.nodeName ?? "";
+    const node = entryOf(this.#nodes, name, emptyNode);
+    if (this.#crowdsCount) node.crowd += present ? 1 : -1;
+    if (controllerOf(pod)?.uid === this.#uid) node.own.set(pod, present);
+    this.#changed.add(name);
+  }
+
+  first(count: number): Pod[] {
+    this.#rankChangedNodes();
+    return this.#fronts
+      .take(count)
+      .flatMap(({ pod, crowd }, at) => {
+        const pods = this.#nodes.get(pod.spec.nodeName ?? "")?.own.take(count - at) ?? [];
+        return pods.map((each) => ({ pod: each, crowd }));
+      })
+      .sort(goesFirst)
+      .slice(0, count)
+      .map(({ pod }) => pod);
+  }
+
+  #rankChangedNodes(): void {
+    for (const name of this.#changed) {
+      const front = this.#nodes.get(name)?.front;
+      if (front) this.#fronts.set(front, false);
+    }
+    for (const name of this.#changed) {
+      const node = entryOf(this.#nodes, name, emptyNode);
+      node.front = node.own.first && { pod: node.own.first, crowd: node.crowd };
+      if (node.front) this.#fronts.set(node.front, true);
+      else if (node.crowd === 0) this.#nodes.delete(name);
+    }
+    this.#changed.clear();
+  }
+}
