@@ -9,6 +9,7 @@ import { brokenBounds } from "./limit-bounds.ts";
 import type { Admission, AdmissionPlugin } from "./plugin.ts";
 import { type BrokenBound, Refusal } from "./refusal.ts";
 
+const NOTE_ANNOTATION = "kubernetes.io/limit-ranger";
 const NO_RANGES: readonly LimitRange[] = [];
 
 function rangesOver({ metadata: { namespace } }: KubeObject, { world: { store } }: Admission): readonly LimitRange[] {
@@ -38,15 +39,14 @@ export const podLimitRanges: AdmissionPlugin<Pod> = {
   resource: Pods,
   mutate(given, admission) {
     if (admission.operation !== "CREATE") return given;
-    return rangesOver(given, admission).reduce((pod, range) => {
+    let pod = given;
+    for (const range of rangesOver(given, admission)) {
       const { spec, note } = withDefaults(pod.spec, range);
-      if (!note) return pod;
-      const annotations = {
-        ...pod.metadata.annotations,
-        "kubernetes.io/limit-ranger": `LimitRanger plugin set: ${note}`,
-      };
-      return withMetadata({ ...pod, spec }, { annotations });
-    }, given);
+      if (!note) continue;
+      const annotations = { ...pod.metadata.annotations, [NOTE_ANNOTATION]: `LimitRanger plugin set: ${note}` };
+      pod = withMetadata({ ...pod, spec }, { annotations });
+    }
+    return pod;
   },
   validate(pod, admission) {
     if (admission.operation !== "CREATE" && admission.options.subresource !== "resize") return;
