@@ -1,0 +1,123 @@
+// Server-side apply: a manager states the fields that it cares about, and owns them until it leaves them out.
+import { ApiError, badRequest } from "../../api/errors.ts";
+import { type KubeObject, withMetadata } from "../../api/object.ts";
+import { isJsonObject, type JsonObject, jsonEqual, valueAt } from "../../base/json.ts";
+import type { Kind } from "../../kinds/kind.ts";
+import { readObject } from "../read-object.ts";
+import { removedFields, statedFields, writtenFields } from "./changes.ts";
+import { faultsInConfig } from "./check-config.ts";
+import { refuseConflicts } from "./conflicts.ts";
+import { difference, type FieldSet, union } from "./field-set.ts";
+import { inheritedFields, withLastApplied } from "./last-applied.ts";
+import {
+  entryFor,
+  isSameManager,
+  type Manager,
+  ownable,
+  readManagers,
+  tidy,
+  type Writer,
+  withoutFields,
+} from "./managers.ts";
+import { merge, withoutAbandoned } from "./merge.ts";
+import { shapeOfKind } from "./shape.ts";
+import { afterUpdate, blankOf } from "./track.ts";
+
+export interface Applier extends Writer {
+  /** Takes fields from their owners, where it would otherwise conflict. */
+  readonly force: boolean;
+}
+
+/** The object that applying a configuration gives, decoded and with its defaults, ready to be created or updated. */
+export function applyPatch<T extends KubeObject>(
+  kind: Kind<T>,
+  live: T | undefined,
+  body: unknown,
+  applier: Applier,
+): T {
+  const config = checkedConfig(kind, body);
+  const shape = shapeOfKind(kind);
+  const stated = statedFields(shape, config);
+  const { before, others } = managersFacing(kind, live, applier);
+  const owned = others.map(({ fieldsV1 }) => fieldsV1).reduce(union, stated);
+  const base = live ? withMetadata(live, { managedFields: undefined }) : blankOf(kind);
+  const merged = withoutAbandoned(shape, merge(shape, base, config), before?.fieldsV1, owned);
+  const rest = yielding(kind, others, base, merged, applier);
+  const { value } = readObject(kind, merged);
+  const object = withLastApplied(kind.defaults?.(value) ?? value, config, applier);
+  const entry = entryFor(kind, applier, "Apply", ownable(kind, applier, stated));
+  // An apply that changes nothing keeps its time, and so is not written at all.
+  const isIdle = before && jsonEqual(before.fieldsV1, entry.fieldsV1) && !isChanged(kind, base, object, applier);
+  return withMetadata(object, { managedFields: tidy([...rest, isIdle ? before : entry]) });
+}
+
+/** An apply to the scale subresource, which can state only the replicas. */
+export function applyScale<T extends KubeObject>(
+  kind: Kind<T>,
+  live: T,
+  replicas: number | undefined,
+  applier: Applier,
+): T {
+  const scaledTo = (count: number): T => kind.scale?.write(live, count) ?? live;
+  const scaled = replicas === undefined ? live : scaledTo(replicas);
+  const stated = replicas === undefined ? undefined : writtenFields(shapeOfKind(kind), scaledTo(replicas + 1), scaled);
+  const { before, others } = managersFacing(kind, live, applier);
+  const rest = yielding(kind, others, live, scaled, applier);
+  const entry = before && stated && jsonEqual(live, scaled) ? before : entryFor(kind, applier, "Apply", stated);
+  return withMetadata(scaled, { managedFields: tidy([...rest, entry]) });
+}
+
+function checkedConfig(kind: Kind, config: unknown): JsonObject {
+  const { apiVersion, group, version, kind: name } = kind.resource;
+  if (!isJsonObject(config)) throw badRequest("error decoding YAML: the configuration is not an object");
+  if (config.apiVersion !== apiVersion || config.kind !== name) {
+    const sent = `${config.apiVersion ?? ""}`;
+    throw badRequest(`invalid object type: ${sent.includes("/") ? sent : `/${sent}`}, Kind=${config.kind ?? ""}`);
+  }
+  if (valueAt(config, ["metadata", "managedFields"])) throw badRequest("metadata.managedFields must be nil");
+  const faults = faultsInConfig(shapeOfKind(kind), config);
+  if (faults.length === 0) return config;
+  const key = ["namespace", "name"].map((field) => valueAt(config, ["metadata", field]) ?? "").join("/");
+  const why = faults.length === 1 ? faults.join("") : ["errors:", ...faults].join("\n  ");
+  throw new ApiError(
+    500,
+    "",
+    `failed to create typed patch object (${key}; ${group}/${version}, Kind=${name}): ${why}`,
+  );
+}
+
+/** The applier's own entry and the others. All of an object that was never tracked belongs to one stand-in. */
+function managersFacing(
+  kind: Kind,
+  live: KubeObject | undefined,
+  applier: Applier,
+): { before: Manager | undefined; others: Manager[] } {
+  const standIn = { manager: "before-first-apply", now: applier.now };
+  const managers = live
+    ? (readManagers(live.metadata.managedFields) ?? afterUpdate(kind, [], undefined, live, standIn))
+    : [];
+  const own = entryFor(kind, applier, "Apply");
+  const before = managers.find((entry) => isSameManager(entry, own));
+  return { before, others: managers.filter((entry) => entry !== before) };
+}
+
+/** The other managers, once they have given up what the apply changes. */
+function yielding(
+  kind: Kind,
+  others: readonly Manager[],
+  live: KubeObject,
+  next: unknown,
+  applier: Applier,
+): Manager[] {
+  if (others.length === 0) return [];
+  const shape = shapeOfKind(kind);
+  const written = ownable(kind, applier, writtenFields(shape, live, next));
+  if (!applier.force) refuseConflicts(others, difference(written, inheritedFields(shape, live, applier)));
+  return withoutFields(others, union(written, ownable(kind, applier, removedFields(shape, live, next))));
+}
+
+function isChanged(kind: Kind, live: KubeObject, next: KubeObject, applier: Applier): boolean {
+  const shape = shapeOfKind(kind);
+  const changed: FieldSet | undefined = union(writtenFields(shape, live, next), removedFields(shape, live, next));
+  return ownable(kind, applier, changed) !== undefined;
+}
