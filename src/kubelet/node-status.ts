@@ -1,0 +1,58 @@
+import { conditionOf, withCondition } from "../api/conditions.ts";
+import { Nodes } from "../api/generated/resources.ts";
+import type { Node, NodeCondition, NodeSystemInfo } from "../api/generated/types.ts";
+import { KUBERNETES_VERSION } from "../api/well-known.ts";
+import { type Context, type Controller, on, reconciling } from "../controllers/controller.ts";
+
+const READY = { type: "Ready", status: "True", reason: "KubeletReady", message: "kubelet is posting ready status" };
+const SILENT = {
+  type: "Ready",
+  status: "Unknown",
+  reason: "NodeStatusUnknown",
+  message: "Kubelet stopped posting node status.",
+};
+
+const NO_SYSTEM_INFO: NodeSystemInfo = {
+  machineID: "",
+  systemUUID: "",
+  bootID: "",
+  kernelVersion: "",
+  osImage: "",
+  containerRuntimeVersion: "",
+  kubeletVersion: "",
+  kubeProxyVersion: "",
+  operatingSystem: "",
+  architecture: "",
+};
+
+const isUnregistered = (node: Node): boolean => !conditionOf(node.status.conditions, "Ready");
+
+/** A node that says nothing of its health turns Ready. One that does keeps what it says. */
+export const NODE_REGISTRATION: Controller = {
+  name: "node-registration",
+  triggers: [on(Nodes, (_, node, wake) => node && isUnregistered(node) && wake(node.metadata.name))],
+  reconcile: reconciling(Nodes, (node, context) => {
+    if (!isUnregistered(node)) return;
+    const given = node.status.nodeInfo;
+    const nodeInfo = { ...NO_SYSTEM_INFO, ...given, kubeletVersion: given?.kubeletVersion || KUBERNETES_VERSION };
+    post({ ...node, status: { ...node.status, nodeInfo } }, READY, context);
+  }),
+};
+
+/**
+ * Silences a node's kubelet, as a power cut would. The node is marked unreachable at once, its pods turn unready, and
+ * they are evicted when their tolerations run out. They then stay Terminating until the node recovers or is deleted.
+ */
+export function failNode(context: Context, name: string): Node {
+  return post(context.api.get(Nodes, { name }), SILENT, context);
+}
+
+export function recoverNode(context: Context, name: string): Node {
+  return post(context.api.get(Nodes, { name }), READY, context);
+}
+
+function post(node: Node, condition: NodeCondition, { api, clock }: Context): Node {
+  const now = clock.timestamp();
+  const conditions = withCondition(node.status.conditions, { ...condition, lastHeartbeatTime: now }, now);
+  return api.write(Nodes, { ...node, status: { ...node.status, conditions } });
+}
