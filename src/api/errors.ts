@@ -1,5 +1,5 @@
 import { distinct } from "../base/collections.ts";
-import { describeFieldError, type FieldError } from "./field-error.ts";
+import { describeFieldError, type FieldError, quoted } from "./field-error.ts";
 import type { Status, StatusDetails } from "./generated/types.ts";
 import type { Resource } from "./resource.ts";
 
@@ -34,7 +34,7 @@ export class InvalidError extends ApiError {
       field: error.field,
     }));
     const all = aggregate(causes.map(({ field, message }) => `${field}: ${message}`));
-    const message = `${group ? `${kind}.${group}` : kind} ${JSON.stringify(name)} is invalid: ${all}`;
+    const message = `${group ? `${kind}.${group}` : kind} ${quoted(name)} is invalid: ${all}`;
     super(422, "Invalid", message, { name: name || undefined, group: group || undefined, kind, causes });
     this.errors = errors;
   }
@@ -50,8 +50,7 @@ export function detailsOf({ group, plural }: Resource, name: string): StatusDeta
   return { name: name || undefined, group: group || undefined, kind: plural };
 }
 
-const named = (resource: Resource, name: string): string =>
-  name ? `${resource.id} ${JSON.stringify(name)}` : resource.id;
+const named = (resource: Resource, name: string): string => (name ? `${resource.id} ${quoted(name)}` : resource.id);
 
 export function notFound(resource: Resource, name: string): ApiError {
   return new ApiError(404, "NotFound", `${named(resource, name)} not found`, detailsOf(resource, name));

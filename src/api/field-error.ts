@@ -41,7 +41,35 @@ export function unsupported(field: string, value: unknown, supported: readonly s
   return { type: "FieldValueNotSupported", field, value, detail };
 }
 
+const ESCAPES: Readonly<Record<string, string>> = {
+  '"': '\\"',
+  "\\": "\\\\",
+  "\x07": "\\a",
+  "\b": "\\b",
+  "\f": "\\f",
+  "\n": "\\n",
+  "\r": "\\r",
+  "\t": "\\t",
+  "\v": "\\v",
+};
+
+function escaped(sign: string): string {
+  const code = sign.codePointAt(0) ?? 0;
+  const [letter, digits] = code < 0x80 ? ["x", 2] : code > 0xffff ? ["U", 8] : ["u", 4];
+  return `\\${letter}${code.toString(16).padStart(digits, "0")}`;
+}
+
+/** Text in quotes, as the API server's messages have it: all that does not print is escaped. */
+export function quoted(text: string): string {
+  return `"${text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (sign) => ESCAPES[sign] ?? escaped(sign))}"`;
+}
+
+function shown(value: unknown): string {
+  if (typeof value === "string") return quoted(value);
+  return JSON.stringify(value).replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+}
+
 /** The error without its field: `Invalid value: "x": must be …`. */
 export function describeFieldError({ type, value, detail }: FieldError): string {
-  return [WORDING[type], value === undefined ? "" : JSON.stringify(value), detail].filter(Boolean).join(": ");
+  return [WORDING[type], value === undefined ? "" : shown(value), detail].filter(Boolean).join(": ");
 }

@@ -1,23 +1,19 @@
-import { alreadyExists, conflict, InvalidError, notFound } from "../api/errors.ts";
+import { ApiError, alreadyExists, InvalidError, notFound, refused } from "../api/errors.ts";
 import type { FieldError } from "../api/field-error.ts";
 import { type Draft, isDeleting, type KubeObject, type Name, withMetadata } from "../api/object.ts";
 import type { Resource } from "../api/resource.ts";
 import { jsonEqual, shareBranches } from "../base/json.ts";
 import { memoize } from "../base/memoize.ts";
+import { counted } from "../base/wording.ts";
 import { type Catalog, catalogView } from "../kinds/catalog.ts";
 import type { Kind, World } from "../kinds/kind.ts";
 import { validateMetadata } from "../kinds/metadata.ts";
 import type { Admission, AdmissionPlugin } from "./admission/plugin.ts";
 import { checkPreconditions, isReleased, markedForDeletion } from "./deletion.ts";
 import type { DeleteRequest, RequestOptions } from "./request.ts";
+import { checkVersion, hasStatus, partOf, withServerFields, withStatusOf } from "./update.ts";
 
-const MODIFIED = "the object has been modified; please apply your changes to the latest version and try again";
 const LONGEST_NAME_PREFIX = 58;
-
-/** Status is the one field whose presence the generic code has to know about. */
-type MaybeWithStatus = KubeObject & { readonly status?: unknown };
-
-const hasStatus = memoize(({ subresources }: Resource) => subresources.some(({ name }) => name === "status"));
 
 /**
  * The verbs that change a cluster, with their rules: defaults, admission, validation and finalizers. It takes decoded
@@ -61,32 +57,32 @@ export class Api {
       ...(hasStatus(resource) && { status: kind.initialStatus ? kind.initialStatus(mutated) : {} }),
     };
     object = kind.prepare?.(object, undefined, this.#world) ?? object;
-    this.#validate(kind, object, admission, kind.validate?.(object, undefined));
+    this.#validate(kind, object, admission);
     const existing = store.get(resource, object.metadata);
     if (existing) throw alreadyExists(resource, name, isDeleting(existing) ? "object is being deleted: " : "");
-    return options.dryRun ? object : store.put(resource, object);
+    this.#checkRoom(kind, object);
+    if (options.dryRun) return object;
+    if (options.user && draft.metadata.resourceVersion) {
+      throw new ApiError(500, "", "resourceVersion should not be set on objects to be created");
+    }
+    return store.put(resource, object);
   }
 
-  /** Replaces an object; or only its status, when `options.subresource` says so. */
+  /** Replaces an object; or only the part of it that `options.subresource` stands for. */
   update<T extends KubeObject>(resource: Resource<T>, given: NoInfer<T>, options: RequestOptions = {}): T {
     const kind = this.catalog.of(resource);
     const old = this.get(resource, given.metadata);
-    const { name, resourceVersion } = given.metadata;
-    if (resourceVersion && resourceVersion !== old.metadata.resourceVersion) throw conflict(resource, name, MODIFIED);
+    checkVersion(kind, given, old);
     const admission: Admission<T> = { operation: "UPDATE", resource, old, options, world: this.#world };
-    const ofStatus = options.subresource === "status";
     const mutated = this.#mutate(kind, withServerFields(given, old), admission);
-    let object = shareBranches(hasStatus(resource) ? withinSubresource(mutated, old, ofStatus) : mutated, old);
-    if (!ofStatus) object = kind.prepare?.(object, old, this.#world) ?? object;
-    if (!ofStatus && kind.isNewGeneration?.(object, old)) {
+    const part = partOf(kind, options.subresource);
+    const taken = part ? part.take(mutated, old) : withStatusOf(old, mutated, resource);
+    let object = shareBranches(taken, old);
+    if (!part && kind.prepare) object = shareBranches(kind.prepare(object, old, this.#world), old);
+    if (kind.isNewGeneration?.(object, old) && options.subresource !== "status") {
       object = withMetadata(object, { generation: (old.metadata.generation ?? 0) + 1 });
     }
-    this.#validate(
-      kind,
-      object,
-      admission,
-      ofStatus ? kind.validateStatus?.(object, old) : kind.validate?.(object, old),
-    );
+    this.#validate(kind, object, admission);
     return options.dryRun ? object : this.write(resource, object);
   }
 
@@ -131,7 +127,13 @@ export class Api {
     object = kind.complete?.(object) ?? object;
     const plugins = this.#pluginsFor(resource) as readonly AdmissionPlugin<T>[];
     for (const plugin of plugins) object = plugin.complete?.(object, this.#world) ?? object;
+    if (!store.get(resource, object.metadata)) this.#checkRoom(kind, object);
     return store.put(resource, object);
+  }
+
+  #checkRoom({ resource, limit }: Kind, { metadata }: KubeObject): void {
+    if (limit === undefined || this.#world.store.count(resource) < limit) return;
+    throw refused(resource, metadata.name, `a cluster holds at most ${counted(limit, resource.singular)}`);
   }
 
   #mutate<T extends KubeObject>(kind: Kind<T>, given: T, admission: Admission<T>): T {
@@ -141,14 +143,9 @@ export class Api {
     return object;
   }
 
-  #validate<T extends KubeObject>(
-    kind: Kind<T>,
-    object: T,
-    admission: Admission<T>,
-    ofKind: readonly FieldError[] = [],
-  ) {
+  #validate<T extends KubeObject>(kind: Kind<T>, object: T, admission: Admission<T>): void {
     const { old, options } = admission;
-    const errors = [...validateMetadata(kind, object, old), ...ofKind];
+    const errors = validateMetadata(kind, object, old).concat(errorsOfKind(kind, object, old, options));
     if (errors.length > 0) throw new InvalidError(kind.resource, object.metadata.name, errors);
     if (options.warn && !options.subresource) for (const text of kind.warnings?.(object, old) ?? []) options.warn(text);
     for (const plugin of this.#pluginsFor(kind.resource)) plugin.validate?.(object, admission);
@@ -162,6 +159,21 @@ export class Api {
   }
 }
 
+function errorsOfKind(
+  kind: Kind,
+  object: KubeObject,
+  old: KubeObject | undefined,
+  options: RequestOptions,
+): readonly FieldError[] {
+  const { version, subresource } = options;
+  if (version?.validate && version.storedAs) {
+    const { fromStored } = version.storedAs;
+    return errorsOfKind(version, fromStored(object), old && fromStored(old), { subresource });
+  }
+  const part = partOf(kind, subresource);
+  return (part && old ? part.validate?.(object, old) : kind.validate?.(object, old)) ?? [];
+}
+
 function identified<T extends KubeObject>(
   of: Resource<T>,
   draft: Draft<T>,
@@ -172,25 +184,4 @@ function identified<T extends KubeObject>(
   const namespace = of.namespaced ? (draft.metadata.namespace ?? "default") : undefined;
   const metadata = { ...draft.metadata, name, namespace, uid, creationTimestamp };
   return { kind: of.kind, apiVersion: of.apiVersion, ...draft, metadata } as unknown as T;
-}
-
-/** A client cannot change these, and need not repeat them. */
-function withServerFields<T extends KubeObject>(given: T, { apiVersion, kind, metadata: old }: T): T {
-  const { uid, deletionTimestamp, deletionGracePeriodSeconds } = given.metadata;
-  return withMetadata(
-    { ...given, apiVersion, kind },
-    {
-      uid: uid || old.uid,
-      resourceVersion: old.resourceVersion,
-      generation: old.generation,
-      creationTimestamp: old.creationTimestamp,
-      deletionTimestamp: old.deletionTimestamp ?? deletionTimestamp,
-      deletionGracePeriodSeconds: deletionGracePeriodSeconds ?? old.deletionGracePeriodSeconds,
-    },
-  );
-}
-
-/** The status subresource writes only status and metadata; the object itself, all but status. */
-function withinSubresource<T extends MaybeWithStatus>(given: T, old: T, ofStatus: boolean): T {
-  return ofStatus ? { ...old, metadata: given.metadata, status: given.status } : { ...given, status: old.status };
 }

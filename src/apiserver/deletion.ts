@@ -1,5 +1,5 @@
 import { conflict } from "../api/errors.ts";
-import { isDeleting, type KubeObject, withMetadata } from "../api/object.ts";
+import { hasFinalizer, isDeleting, type KubeObject, withMetadata } from "../api/object.ts";
 import { FINALIZERS } from "../api/well-known.ts";
 import { SECOND, timestampOf } from "../base/clock.ts";
 import type { Kind } from "../kinds/kind.ts";
@@ -31,10 +31,21 @@ export function markedForDeletion<T extends KubeObject>(
   const since = deletionTimestamp ? Date.parse(deletionTimestamp) - before * SECOND : now;
   return withMetadata(kind.beginDeletion?.(object) ?? object, {
     deletionTimestamp: timestampOf(since + seconds * SECOND),
-    deletionGracePeriodSeconds: seconds,
+    deletionGracePeriodSeconds: kind.holdsDeletion?.(object) ? undefined : seconds,
     generation: generation && !deletionTimestamp ? generation + 1 : generation,
-    finalizers: withPropagation(finalizers, request.propagationPolicy),
+    finalizers: withPropagation(finalizers, request.propagationPolicy ?? defaultPolicy(kind, object, request)),
   });
+}
+
+/** The cluster's own controllers always cascade. */
+function defaultPolicy(
+  { orphansByDefault }: Kind,
+  object: KubeObject,
+  { user, warn }: DeleteRequest,
+): string | undefined {
+  if (!orphansByDefault || !user || hasFinalizer(object, FINALIZERS.foreground)) return undefined;
+  if (orphansByDefault.warning) warn?.(orphansByDefault.warning);
+  return "Orphan";
 }
 
 /** The garbage collector learns of a propagation policy through a finalizer. */

@@ -2,8 +2,10 @@ import * as R from "../api/generated/resources.ts";
 import { BUILT_IN_RESOURCES } from "../api/generated/resources.ts";
 import type { KubeObject } from "../api/object.ts";
 import type { Resource } from "../api/resource.ts";
-import { LABELS } from "../api/well-known.ts";
+import { namespace } from "./cluster/namespace.ts";
+import { node } from "./cluster/node.ts";
 import type { Kind } from "./kind.ts";
+import { service } from "./network/service.ts";
 import { pod } from "./pod/pod.ts";
 import * as D from "./workloads/defaults.ts";
 import { withGeneratedSelector } from "./workloads/job-selector.ts";
@@ -28,16 +30,9 @@ const DESCRIBED: readonly Kind[] = [
     isNewGeneration,
     prepare: (job, old) => (old ? job : withGeneratedSelector(job)),
   }),
-  kind(R.Nodes, {
-    initialStatus: ({ status }) => ({ ...status, allocatable: status?.allocatable ?? status?.capacity }),
-  }),
-  kind(R.Namespaces, {
-    initialStatus: () => ({ phase: "Active" }),
-    defaults: (it) => ({
-      ...it,
-      metadata: { ...it.metadata, labels: { ...it.metadata.labels, [LABELS.namespaceName]: it.metadata.name } },
-    }),
-  }),
+  node,
+  namespace,
+  service,
 ];
 
 /** Every other built-in kind is stored and served from its schema alone. */

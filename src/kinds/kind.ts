@@ -30,6 +30,13 @@ export interface Scaling<T> {
   write(object: T, replicas: number): T;
 }
 
+/** A subresource that updates one part of its object, under rules of its own. */
+export interface Part<T> {
+  /** The object as the update leaves it: its part from `given`, and the rest from `old`. */
+  take(given: T, old: T): T;
+  validate?(object: T, old: T): readonly FieldError[];
+}
+
 /**
  * All that is particular to one kind. Generic code reads this, and never branches on a kind's name.
  * A write passes `defaults`, mutating admission, `prepare`, `validate` and validating admission, in that order.
@@ -54,6 +61,10 @@ export interface Kind<T extends KubeObject = KubeObject> {
   readonly needsResourceVersion?: boolean;
   /** Whether a DELETE is answered with the object, not with a Status. */
   readonly returnsDeleted?: boolean;
+  /** How many objects of the kind a cluster can hold. */
+  readonly limit?: number;
+  /** Whether a finalizer's name may lack a domain, as a custom resource's may. */
+  readonly takesAnyFinalizer?: boolean;
   /** What is wrong with a name. By default it must be a DNS subdomain. */
   checkName?(name: string, isPrefix: boolean): readonly string[];
   defaults?(object: T): T;
@@ -65,6 +76,8 @@ export interface Kind<T extends KubeObject = KubeObject> {
   prepare?(object: T, old: T | undefined, world: World): T;
   validate?(object: T, old: T | undefined): readonly FieldError[];
   validateStatus?(object: T, old: T): readonly FieldError[];
+  /** By the subresource's name. `status` needs an entry only when it takes more or less than status and metadata. */
+  readonly parts?: Readonly<Record<string, Part<T>>>;
   warnings?(object: T, old: T | undefined): readonly string[];
   /** Sent as a warning with every request for the kind. */
   readonly deprecation?: string;
@@ -72,6 +85,8 @@ export interface Kind<T extends KubeObject = KubeObject> {
   isNewGeneration?(object: T, old: T): boolean;
   /** For a kind that is deleted gracefully: the seconds that it gets. */
   gracePeriod?(object: T, requested: number | undefined): number;
+  /** For a kind whose dependents outlive a client's deletion that names no policy: the warning that says so, if any. */
+  readonly orphansByDefault?: { readonly warning?: string };
   /** Marks an object whose deletion has to wait, or refuses the deletion by throwing. */
   beginDeletion?(object: T): T;
   /** Whether something other than `metadata.finalizers` keeps a deleted object. */

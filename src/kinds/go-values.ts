@@ -1,0 +1,45 @@
+// An error shows a refused value as the API server holds it, which for a struct is not how it travels.
+import { schemaNamed } from "../api/schema.ts";
+import type { Schema } from "../api/schema-types.ts";
+import { compareText } from "../base/collections.ts";
+import { isJsonObject } from "../base/json.ts";
+
+const META = "io.k8s.apimachinery.pkg.apis.meta.v1.";
+
+const goName = (field: string): string =>
+  field.replace(/^(api|dns|grpc|http|ip|tcp|tls|uid|.)/, (start) => start.toUpperCase());
+
+function zeroOf(schema: Schema): unknown {
+  if (!schema.byValue || schema.items || schema.additionalProperties) return null;
+  if (schema.$ref?.endsWith(".IntOrString")) return 0;
+  if (schema.$ref) return schemaNamed(schema.$ref).properties ? render(schema, {}) : null;
+  return schema.type === "string" ? "" : schema.type === "boolean" ? false : 0;
+}
+
+function render(schema: Schema, value: unknown): unknown {
+  const { items, $ref = "" } = schema;
+  if (Array.isArray(value)) return items ? value.map((item) => render(items, item)) : value;
+  if (!isJsonObject(value)) return value ?? null;
+  const fields = Object.entries(($ref && schemaNamed($ref).properties) || {});
+  if (fields.length === 0) return goMap(value);
+  fields.sort(([, a], [, b]) => (a.proto?.[0] ?? 0) - (b.proto?.[0] ?? 0));
+  return Object.fromEntries(
+    fields.flatMap(([name, field]) => {
+      const held = value[name] === undefined ? undefined : render(field, value[name]);
+      if ($ref.startsWith(META)) return held === undefined ? [] : [[name, held]];
+      return [[goName(name), held ?? zeroOf(field)]];
+    }),
+  );
+}
+
+/** A struct, or a list of them, of a type such as `core.v1.Probe`: every field is there, under its name in Go. */
+export function goStruct(type: string, value: unknown): unknown {
+  const schema = { $ref: type.startsWith("meta.") ? type.replace("meta.v1.", META) : `io.k8s.api.${type}` };
+  return render(Array.isArray(value) ? { items: schema } : schema, value);
+}
+
+export function goMap(map: Readonly<Record<string, unknown>> | undefined): unknown {
+  return map ? Object.fromEntries(Object.entries(map).sort(([a], [b]) => compareText(a, b))) : null;
+}
+
+export const goSelector = (selector: unknown): unknown => goStruct("meta.v1.LabelSelector", selector);

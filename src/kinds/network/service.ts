@@ -1,0 +1,117 @@
+import { InvalidError } from "../../api/errors.ts";
+import { Services } from "../../api/generated/resources.ts";
+import type { Service, ServiceSpec } from "../../api/generated/types.ts";
+import { checkDns1035Label, nameRule } from "../../api/names.ts";
+import { distinct } from "../../base/collections.ts";
+import { amend, amendEach, amendSpec, fill } from "../amend.ts";
+import { AGE, labelsCell, NAME, NONE, text, wide } from "../columns.ts";
+import { Field, validator } from "../field.ts";
+import type { Kind, World } from "../kind.ts";
+import { withClusterIp, withNodePorts } from "./service-allocation.ts";
+import { checkService } from "./service-checks.ts";
+import { withIpFamilies } from "./service-families.ts";
+import {
+  hasClusterIp,
+  isBalanced,
+  isHeadless,
+  isReachableFromOutside,
+  withAllocationsOf,
+  withClusterIpList,
+  withoutLeftoversOf,
+} from "./service-types.ts";
+
+const STICKY_FOR_THREE_HOURS = { clientIP: { timeoutSeconds: 10_800 } };
+const NO_BALANCER = { loadBalancer: {} };
+
+function affinityConfig({
+  sessionAffinity,
+  sessionAffinityConfig: given,
+}: ServiceSpec): ServiceSpec["sessionAffinityConfig"] {
+  if (sessionAffinity === "None") return undefined;
+  return sessionAffinity === "ClientIP" && given?.clientIP?.timeoutSeconds === undefined
+    ? STICKY_FOR_THREE_HOURS
+    : given;
+}
+
+function defaults(service: Service): Service {
+  const spec = fill(service.spec, { type: "ClusterIP", sessionAffinity: "None" });
+  return amendSpec(service, {
+    ...fill(spec, {
+      externalTrafficPolicy: isReachableFromOutside(spec) ? "Cluster" : undefined,
+      allocateLoadBalancerNodePorts: isBalanced(spec) || undefined,
+    }),
+    ports: amendEach(spec.ports, (port) =>
+      amend(port, { protocol: port.protocol ?? "TCP", targetPort: port.targetPort || port.port }),
+    ),
+    sessionAffinityConfig: affinityConfig(spec),
+    internalTrafficPolicy: hasClusterIp(spec) ? (spec.internalTrafficPolicy ?? "Cluster") : undefined,
+  });
+}
+
+/** Allocation comes before validation, and a step that fails is all that the client hears of. */
+function prepare(service: Service, old: Service | undefined, world: World): Service {
+  let spec = withClusterIpList(old ? withAllocationsOf(old.spec, service.spec) : service.spec, old?.spec);
+  for (const step of [withIpFamilies, withClusterIp, withNodePorts]) {
+    const field = new Field(spec, [], undefined, "spec");
+    spec = step(field, old?.spec, world);
+    if (field.errors.length > 0) throw new InvalidError(Services, service.metadata.name, field.errors);
+  }
+  if (!old) return amend(service, { spec });
+  const status = isBalanced(old.spec) && !isBalanced(spec) ? { ...service.status, ...NO_BALANCER } : service.status;
+  return amend(service, { spec: withoutLeftoversOf(old.spec, spec), status });
+}
+
+function warnings({ metadata, spec }: Service): string[] {
+  const hints = "service.kubernetes.io/topology-aware-hints";
+  return [
+    metadata.annotations?.[hints] !== undefined &&
+      `annotation ${hints} is deprecated, please use service.kubernetes.io/topology-mode instead`,
+    isHeadless(spec) && spec.loadBalancerIP && "spec.loadBalancerIP is ignored for headless services",
+    isHeadless(spec) && spec.externalIPs && "spec.externalIPs is ignored for headless services",
+    isHeadless(spec) && spec.sessionAffinity !== "None" && "spec.SessionAffinity is ignored for headless services",
+    !hasClusterIp(spec) && spec.externalIPs && 'spec.externalIPs is ignored when spec.type is "ExternalName"',
+    hasClusterIp(spec) && spec.externalName && 'spec.externalName is ignored when spec.type is not "ExternalName"',
+  ].filter((warning) => typeof warning === "string");
+}
+
+type Balancer = {
+  readonly ingress?: readonly { ip?: string | undefined; hostname?: string | undefined }[] | undefined;
+};
+
+export function balancerAddresses(balancer: Balancer | undefined): string[] {
+  return distinct(balancer?.ingress?.flatMap(({ ip, hostname }) => ip ?? hostname ?? []) ?? []).sort();
+}
+
+function externalAddresses({ spec, status }: Service): string {
+  if (!hasClusterIp(spec)) return spec.externalName ?? "";
+  const balanced = isBalanced(spec) ? balancerAddresses(status.loadBalancer) : [];
+  return [...balanced, ...(spec.externalIPs ?? [])].join(",") || (isBalanced(spec) ? "<pending>" : NONE);
+}
+
+export const service: Kind<Service> = {
+  resource: Services,
+  createsOnUpdate: true,
+  returnsDeleted: true,
+  checkName: nameRule(checkDns1035Label),
+  defaults,
+  complete: (fact) => amend(fact, { spec: withClusterIpList(fact.spec, undefined) }),
+  initialStatus: () => NO_BALANCER,
+  prepare,
+  validate: validator(checkService),
+  warnings,
+  columns: [
+    NAME,
+    text("Type", ({ spec }) => spec.type ?? ""),
+    text("Cluster-IP", ({ spec }) => spec.clusterIP ?? NONE),
+    text("External-IP", externalAddresses),
+    text(
+      "Port(s)",
+      ({ spec: { ports = [] } }) =>
+        ports.map(({ port, nodePort, protocol }) => `${port}${nodePort ? `:${nodePort}` : ""}/${protocol}`).join(",") ||
+        NONE,
+    ),
+    AGE,
+    wide("Selector", ({ spec }) => labelsCell(spec.selector)),
+  ],
+  fields: { "spec.clusterIP": ({ spec }) => spec.clusterIP ?? "", "spec.type": ({ spec }) => spec.type ?? "" },
+};
