@@ -1,0 +1,54 @@
+import type { Pod } from "../../api/generated/types.ts";
+import { compareText, entryOf } from "../../base/collections.ts";
+import type { ControlPlane } from "../../cluster/control-plane.ts";
+import { type Explanation, explainPod, type NodeVerdict } from "../../scheduler/explain.ts";
+import type { Reason } from "../../scheduler/reasons.ts";
+import { describeReasons, likenessOf, shortfallOf } from "./wording.ts";
+
+/** One thing that keeps a pod off all the nodes of a group. */
+export interface Cause {
+  /** Follows "3 nodes". */
+  readonly text: string;
+  /** The node that comes closest to passing, and its reason. */
+  readonly node: string;
+  readonly reason: Reason;
+}
+
+/** Nodes that turn a pod away for the same causes. */
+export interface NodeGroup {
+  readonly count: number;
+  readonly nodes: readonly string[];
+  readonly causes: readonly Cause[];
+  /** All the causes, to follow "3 nodes". */
+  readonly text: string;
+}
+
+/** The scheduler's verdicts on a pod, and the same for people. */
+export function whyPending(cluster: ControlPlane, pod: Pod): { explanation: Explanation; groups: NodeGroup[] } {
+  const explanation = explainPod(cluster, pod, cluster.options.schedulerConfig);
+  return { explanation, groups: groupNodes(explanation.nodes) };
+}
+
+/** Groups the nodes that fail. Those that come closest, with the fewest causes, are first. */
+export function groupNodes(verdicts: readonly NodeVerdict[]): NodeGroup[] {
+  const alike = new Map<string, NodeVerdict[]>();
+  for (const verdict of verdicts) {
+    if (!verdict.feasible) entryOf(alike, verdict.reasons.map(likenessOf).join("\n"), () => []).push(verdict);
+  }
+  return [...alike.values()]
+    .map(groupOf)
+    .sort((a, b) => a.causes.length - b.causes.length || b.count - a.count || compareText(a.text, b.text));
+}
+
+/** The verdicts' reasons are alike, position by position. */
+function groupOf(verdicts: readonly NodeVerdict[]): NodeGroup {
+  const causes = new Map<string, Cause>();
+  for (const [at, first] of verdicts[0]?.reasons.entries() ?? []) {
+    const reasons = verdicts.map((verdict) => verdict.reasons[at] ?? first);
+    const reason = reasons.reduce((closest, each) => (shortfallOf(each) < shortfallOf(closest) ? each : closest));
+    const text = describeReasons([reason, ...reasons], verdicts.length);
+    causes.set(text, { text, node: verdicts[reasons.indexOf(reason)]?.node.metadata.name ?? "", reason });
+  }
+  const nodes = verdicts.map(({ node }) => node.metadata.name);
+  return { count: nodes.length, nodes, causes: [...causes.values()], text: [...causes.keys()].join("; ") };
+}
