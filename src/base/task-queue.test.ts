@@ -22,11 +22,11 @@ test("a key waits once, and lower ranks go first", () => {
 
 test("a worker that always has more to do does not starve another", () => {
   const { queue, add } = queueWith((key) => void add(key));
-  let served = false;
+  const served = [];
   add("again");
-  queue.register({ name: "other", run: () => void (served = true) })("once");
+  queue.register({ name: "other", run: (key) => void served.push(key) })("once");
   queue.run(3);
-  expect(served).toBe(true);
+  expect(served).toEqual(["once"]);
 });
 
 test("each key wakes at the last time that it asked for, in order", () => {

@@ -2,11 +2,12 @@ import { ApiError } from "../api/errors.ts";
 import type { AdmissionPlugin } from "../apiserver/admission/plugin.ts";
 import { admissionPlugins } from "../apiserver/admission/plugins.ts";
 import { Api } from "../apiserver/api.ts";
+import { Deferred } from "../apiserver/deferred.ts";
 import { Clock, HOUR, SECOND } from "../base/clock.ts";
 import { Random } from "../base/random.ts";
 import { TaskQueue } from "../base/task-queue.ts";
 import { UPKEEP_CONTROLLERS } from "../controllers/all.ts";
-import type { Context, Controller, WakeAt } from "../controllers/controller.ts";
+import type { Context, Controller, Wake, WakeAt } from "../controllers/controller.ts";
 import { type EventRecorder, NO_EVENTS } from "../controllers/events.ts";
 import { WORKLOAD_CONTROLLERS } from "../controllers/workloads/all.ts";
 import { SIMULATED_KUBELET } from "../kubelet/simulated.ts";
@@ -115,21 +116,22 @@ export class ControlPlane implements Context {
 
   #start(controller: Controller, replay: boolean): void {
     const { name, rank } = controller;
-    const wake = this.queue.register({
+    const wake: Wake = this.queue.register({
       name,
-      run: (key) => this.#reconcile(controller, key),
+      run: (key) => this.#reconcile(controller, key, wake),
       rank: rank && ((key) => rank(key, this)),
     });
     for (const trigger of controller.triggers) trigger(wake, this, replay);
   }
 
-  #reconcile(controller: Controller, key: string): WakeAt {
+  #reconcile(controller: Controller, key: string, wake: Wake): WakeAt {
     const failures = this.store.notes(FAILURES);
     try {
       const wakeAt = controller.reconcile(key, this) ?? undefined;
       if (failures.size > 0) failures.set(`${controller.name} ${key}`, undefined);
       return wakeAt;
     } catch (error) {
+      if (error instanceof Deferred) return void error.whenAnswered(() => wake(key));
       if (!(error instanceof ApiError)) throw error;
       const count = failures.get(`${controller.name} ${key}`) ?? 0;
       failures.set(`${controller.name} ${key}`, count + 1);

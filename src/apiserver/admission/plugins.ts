@@ -1,3 +1,4 @@
+import { noEscalation } from "../rbac/escalation.ts";
 import { defaultIngressClass, defaultStorageClass } from "./default-class.ts";
 import { defaultTolerations } from "./default-tolerations.ts";
 import { claimLimitRanges, podLimitRanges } from "./limit-range.ts";
@@ -30,6 +31,7 @@ export function admissionPlugins(ofHost: readonly AdmissionPlugin[] = []): reado
     claimResize,
     runtimeClass,
     defaultIngressClass,
+    noEscalation,
     ...ofHost,
     resourceQuota,
   ];
