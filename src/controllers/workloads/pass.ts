@@ -5,6 +5,7 @@ import { type Draft, type KubeObject, nameInKey } from "../../api/object.ts";
 import type { Resource } from "../../api/resource.ts";
 import type { Api } from "../../apiserver/api.ts";
 import type { Clock } from "../../base/clock.ts";
+import type { NoteBook } from "../../store/notes.ts";
 import type { Store } from "../../store/store.ts";
 import { type Context, type Controller, onOwn, type Trigger, type WakeAt } from "../controller.ts";
 import { forgetSetbacks, noteLastPod, noteRefusal, onCures, pausedUntil } from "./setbacks.ts";
@@ -96,15 +97,18 @@ interface Workload<T extends KubeObject> {
   /** Which of its own writes wake a workload; by default, all. */
   matters?(before: T, after: T): boolean;
   reconcile(pass: Pass<T>): void;
+  /** Notes that it keeps under a workload's key, which go when the workload does. */
+  readonly memory?: NoteBook<unknown>;
 }
 
 export function workloadController<T extends KubeObject>(workload: Workload<T>): Controller {
-  const { resource, name, triggers, matters, reconcile } = workload;
+  const { resource, name, triggers, matters, reconcile, memory } = workload;
   return {
     name,
     triggers: [onOwn(resource, matters), ...triggers, ...onCures(resource)],
     reconcile(key, context) {
       const owner = context.store.get(resource, nameInKey(key));
+      if (!owner && memory) context.store.notes(memory).set(key, undefined);
       if (!owner) return forgetSetbacks(context.store, resource, key);
       const pass = new Pass(owner, name, context);
       reconcile(pass);

@@ -1,12 +1,10 @@
 import { Deployments, Pods, ReplicaSets } from "../../../api/generated/resources.ts";
 import type { Deployment } from "../../../api/generated/types.ts";
-import { controllerOf, isDeleting, type KubeObject, keyOf, withMetadata } from "../../../api/object.ts";
+import { isDeleting, keyOf, withMetadata } from "../../../api/object.ts";
 import { isFinished } from "../../../api/pod-state.ts";
-import { isOf, type Resource } from "../../../api/resource.ts";
 import { selectorOf } from "../../../api/selector.ts";
-import type { Store } from "../../../store/store.ts";
 import { type Controller, on, onOwned } from "../../controller.ts";
-import { onOrphan } from "../adoption.ts";
+import { controllerIn, onOrphan } from "../adoption.ts";
 import { changesIntent, type Pass, workloadController } from "../pass.ts";
 import { REVISION } from "./annotations.ts";
 import { isRolling } from "./bounds.ts";
@@ -48,12 +46,6 @@ function reconcile(pass: Pass<Deployment>): void {
   const isRevised = revision !== undefined && revision !== annotations?.[REVISION];
   const revised = isRevised ? withMetadata(owner, { annotations: { ...annotations, [REVISION]: revision } }) : owner;
   api.write(Deployments, { ...revised, status: { ...counts, conditions: conditions.all, collisionCount } });
-}
-
-function controllerIn<T extends KubeObject>(store: Store, resource: Resource<T>, object: KubeObject): T | undefined {
-  const reference = controllerOf(object);
-  if (!reference || !isOf(resource, reference)) return undefined;
-  return store.get(resource, { namespace: object.metadata.namespace, name: reference.name });
 }
 
 /** Recreate waits for the old pods to be gone, which no ReplicaSet's status tells. */

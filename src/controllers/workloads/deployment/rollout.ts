@@ -14,14 +14,13 @@ import { currentAnnotations, revisionOf, sizeAnnotations } from "./annotations.t
 import { nextSize, sizeOf } from "./bounds.ts";
 import { Conditions, hasDeadline } from "./conditions.ts";
 
-const withoutHash = ({ metadata, spec }: PodTemplateSpec): PodTemplateSpec => ({
-  metadata: { ...metadata, labels: { ...metadata.labels, [LABELS.podTemplateHash]: "" } },
-  spec,
-});
+export function hashedTemplate({ metadata, spec }: PodTemplateSpec, hash: string): PodTemplateSpec {
+  return { metadata: { ...metadata, labels: { ...metadata.labels, [LABELS.podTemplateHash]: hash } }, spec };
+}
 
 /** By content, never by hash: a ReplicaSet that a real cluster made is recognised. */
 const sameTemplate = memoizeWith((ofSet: PodTemplateSpec, wanted: PodTemplateSpec) =>
-  jsonEqual(withoutHash(ofSet), withoutHash(wanted)),
+  jsonEqual(hashedTemplate(ofSet, ""), hashedTemplate(wanted, "")),
 );
 
 /** Whether a ReplicaSet makes the pods that a Deployment wants now. */
@@ -92,14 +91,14 @@ export class Rollout {
       this.collisionCount = (this.collisionCount ?? 0) + 1;
       return undefined;
     }
-    const labels = { ...template.metadata.labels, [LABELS.podTemplateHash]: hash };
     const annotations = { ...sizeAnnotations(deployment), ...currentAnnotations(deployment, this.#nextRevision()) };
     const spec = {
       replicas: nextSize(deployment, 0, this.total),
       ...(minReadySeconds && { minReadySeconds }),
       selector: { ...selector, matchLabels: { ...selector.matchLabels, [LABELS.podTemplateHash]: hash } },
-      template: { metadata: { ...template.metadata, labels }, spec: template.spec },
+      template: hashedTemplate(template, hash),
     };
+    const { labels } = spec.template.metadata;
     const metadata = { name, namespace, labels, annotations, ownerReferences: [controlledBy(deployment)] };
     const failure = `Failed to create new replica set "${name}"`;
     const set = pass.request(() => pass.api.create(ReplicaSets, { metadata, spec }), "ReplicaSetCreateError", failure);
