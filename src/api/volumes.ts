@@ -28,8 +28,8 @@ const WELL_KNOWN_PROVISIONERS: ReadonlyMap<string, Reach> = new Map([
   ["file.csi.azure.com", "anywhere"],
   ["kubernetes.io/azure-file", "anywhere"],
   ["rancher.io/local-path", "node"],
-  ["k8s.io/minikube-hostpath", "node"],
-  ["docker.io/hostpath", "node"],
+  ["k8s.io/minikube-hostpath", "anywhere"],
+  ["docker.io/hostpath", "anywhere"],
 ]);
 
 /** The empty name stands for no class. */
@@ -139,7 +139,10 @@ function compareFit(a: PersistentVolume, b: PersistentVolume, bySizeAlone: boole
  * The reach of the volumes that Berth makes for a class, or nothing when it makes none and the claims wait.
  * `hasDriver` says whether a CSIDriver bears the provisioner's name.
  */
-export function provisionedReach({ provisioner }: StorageClass, hasDriver: boolean): Reach | undefined {
+export function provisionedReach(
+  { provisioner }: Pick<StorageClass, "provisioner">,
+  hasDriver: boolean,
+): Reach | undefined {
   return WELL_KNOWN_PROVISIONERS.get(provisioner) ?? (hasDriver ? "zone" : undefined);
 }
 

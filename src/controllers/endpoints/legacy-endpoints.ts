@@ -1,0 +1,90 @@
+// The older Endpoints object of a Service, derived from its slices.
+import { Endpoints } from "../../api/generated/resources.ts";
+import type {
+  EndpointAddress,
+  EndpointSlice,
+  EndpointSubset,
+  Endpoints as EndpointsObject,
+  Service,
+} from "../../api/generated/types.ts";
+import { withMetadata } from "../../api/object.ts";
+import { compareText, groupBy, sumOf } from "../../base/collections.ts";
+import { jsonEqual } from "../../base/json.ts";
+import { memoize } from "../../base/memoize.ts";
+import type { Context } from "../controller.ts";
+import { HEADLESS, LAST_CHANGE } from "./slices.ts";
+
+export const MOST_ADDRESSES = 1000;
+const OVER_CAPACITY = "endpoints.kubernetes.io/over-capacity";
+
+/** A terminating pod is not listed at all, unless the Service counts every pod as ready. */
+const addressesIn = memoize(({ endpoints = [] }: EndpointSlice) => {
+  const ready: EndpointAddress[] = [];
+  const unready: EndpointAddress[] = [];
+  for (const { addresses, conditions, hostname, nodeName, targetRef } of endpoints) {
+    const list = conditions?.ready ? ready : conditions?.terminating ? undefined : unready;
+    list?.push({ ip: addresses[0] ?? "", hostname, nodeName, targetRef });
+  }
+  return { ready, unready };
+});
+
+const portsKeyOf = memoize(({ ports = [] }: EndpointSlice) => ports.map(({ name, port }) => `${name}:${port}`).join());
+
+export function writeEndpoints(
+  service: Service,
+  slices: readonly EndpointSlice[],
+  { store, api, clock }: Context,
+): EndpointsObject {
+  const { namespace, name } = service.metadata;
+  const serving = slices.filter(({ ports }) => ports?.length || !service.spec.ports?.length);
+  const total = sumOf(serving, (slice) => addressesIn(slice).ready.length + addressesIn(slice).unready.length);
+  const subsets = total > 0 ? subsetsOf(serving) : undefined;
+  const labels = {
+    ...service.metadata.labels,
+    "endpoints.kubernetes.io/managed-by": "endpoint-controller",
+    ...(service.spec.clusterIP === "None" && { [HEADLESS]: "" }),
+  };
+  const old = store.get(Endpoints, service.metadata);
+  const { [OVER_CAPACITY]: wasTruncated, ...others } = old?.metadata.annotations ?? {};
+  const isTruncated = total > MOST_ADDRESSES;
+  if (
+    old &&
+    Boolean(wasTruncated) === isTruncated &&
+    jsonEqual(old.metadata.labels, labels) &&
+    jsonEqual(old.subsets, subsets)
+  )
+    return old;
+  const annotations = {
+    ...others,
+    [LAST_CHANGE]: clock.timestamp(),
+    ...(isTruncated && { [OVER_CAPACITY]: "truncated" }),
+  };
+  return old
+    ? api.write(Endpoints, { ...withMetadata(old, { labels, annotations }), subsets })
+    : api.create(Endpoints, { metadata: { namespace, name, labels, annotations }, subsets });
+}
+
+/** One subset for each set of ports. When there are too many addresses, the ready ones are kept first. */
+function subsetsOf(slices: readonly EndpointSlice[]): EndpointSubset[] {
+  let room = MOST_ADDRESSES;
+  const take = (from: readonly EndpointSlice[], state: "ready" | "unready"): EndpointAddress[] | undefined => {
+    const taken: EndpointAddress[] = [];
+    for (const slice of from)
+      if (taken.length < room) taken.push(...addressesIn(slice)[state].slice(0, room - taken.length));
+    room -= taken.length;
+    return taken.length > 0 ? taken.sort((a, b) => compareText(a.ip, b.ip)) : undefined;
+  };
+  return [...groupBy(slices, portsKeyOf).values()]
+    .map((group) => ({ group, addresses: take(group, "ready") }))
+    .map(({ group, addresses }) => ({
+      addresses,
+      notReadyAddresses: take(group, "unready"),
+      ports: group[0]?.ports?.map(({ name, port = 0, protocol, appProtocol }) => ({
+        name: name || undefined,
+        port,
+        protocol,
+        appProtocol,
+      })),
+    }))
+    .filter(({ addresses, notReadyAddresses }) => addresses || notReadyAddresses);
+}

@@ -1,0 +1,101 @@
+// What follows when a node stops being Ready. A node that was dumped unwell is a fact, and nothing follows from it.
+import { conditionOf, withCondition } from "../../api/conditions.ts";
+import { Nodes, Pods } from "../../api/generated/resources.ts";
+import type { Node } from "../../api/generated/types.ts";
+import { isNodeReady } from "../../api/node-state.ts";
+import { isReady } from "../../api/pod-state.ts";
+import { LABELS, TAINTS } from "../../api/well-known.ts";
+import { entryOf } from "../../base/collections.ts";
+import { podsByNode } from "../../store/indexes.ts";
+import type { NoteBook } from "../../store/notes.ts";
+import type { Store, View } from "../../store/store.ts";
+import { type Context, type Controller, on } from "../controller.ts";
+import { setTaints } from "./condition-taints.ts";
+
+const EXCLUDED_FROM_HEALTH = "node.kubernetes.io/exclude-disruption";
+const UNHEALTHY_ZONE_SHARE = 0.55;
+const LARGEST_SMALL_ZONE = 50;
+
+/** The nodes that failed while this cluster watched. */
+const FAILED: NoteBook<true> = { name: "failed nodes" };
+/** The key under which all of them are judged again, because the health of the whole has changed. */
+const ALL_FAILED = "";
+
+interface Health {
+  ready: number;
+  unready: number;
+}
+
+const readinessOf = (node: Node): string | undefined => conditionOf(node.status.conditions, "Ready")?.status;
+const zoneOf = ({ metadata: { labels } }: Node): string => `${labels?.[LABELS.region]} ${labels?.[LABELS.zone]}`;
+
+const health: View<{ readonly cluster: Health; readonly zones: ReadonlyMap<string, Health> }> = (store) => {
+  const cluster = { ready: 0, unready: 0 };
+  const zones = new Map<string, Health>();
+  const count = (node: Node | undefined, change: number): void => {
+    if (!node || !readinessOf(node) || node.metadata.labels?.[EXCLUDED_FROM_HEALTH] !== undefined) return;
+    const zone = entryOf(zones, zoneOf(node), () => ({ ready: 0, unready: 0 }));
+    for (const each of [cluster, zone]) each[isNodeReady(node) ? "ready" : "unready"] += change;
+  };
+  store.observe(Nodes, (before, after) => {
+    count(before, -1);
+    count(after, 1);
+  });
+  return { cluster, zones };
+};
+
+export const NODE_FAILURE: Controller = {
+  name: "node-failure",
+  triggers: [
+    on(Nodes, (before, after, wake, { store }) => {
+      const [was, is] = [before && readinessOf(before), after && readinessOf(after)];
+      if (was === is) return;
+      if (before && (was !== undefined || is !== "True")) wake(before.metadata.name);
+      if (store.notes(FAILED).size > 0 || (was === "True" && is !== undefined)) wake(ALL_FAILED);
+    }),
+  ],
+  reconcile(name, context) {
+    const { store } = context;
+    const failed = store.notes(FAILED);
+    const node = store.get(Nodes, { name });
+    if (name === ALL_FAILED) {
+      for (const [each] of failed.entries()) taintForEviction(store.get(Nodes, { name: each }), context);
+      return;
+    }
+    const isDown = node !== undefined && !isNodeReady(node);
+    if (isDown && !failed.get(name)) markPodsUnready(node, context);
+    failed.set(name, isDown || undefined);
+    taintForEviction(node, context);
+  },
+};
+
+function markPodsUnready(node: Node, { store, api, clock, events }: Context): void {
+  const [source, reason, { name }] = ["node-controller", "NodeNotReady", node.metadata];
+  events.record(node, { type: "Normal", reason, message: `Node ${name} status is now: ${reason}`, source });
+  for (const pod of store.lookup(podsByNode, name).filter(isReady)) {
+    const conditions = withCondition(pod.status.conditions, { type: "Ready", status: "False" }, clock.timestamp());
+    api.write(Pods, { ...pod, status: { ...pod.status, conditions } });
+    events.record(pod, { type: "Warning", reason, message: "Node is not ready", source });
+  }
+}
+
+function taintForEviction(node: Node | undefined, context: Context): void {
+  if (!node) return;
+  const among: readonly string[] = [TAINTS.notReady, TAINTS.unreachable];
+  const begun = node.spec.taints?.some(({ key, effect }) => effect === "NoExecute" && among.includes(key)) ?? false;
+  const key = readinessOf(node) === "False" ? TAINTS.notReady : TAINTS.unreachable;
+  const keys = !isNodeReady(node) && mayEvictFrom(node, begun, context.store) ? [key] : [];
+  setTaints(node, { effect: "NoExecute", among, keys }, context);
+}
+
+/**
+ * When every node is down, or most but not all of a small zone, the fault is more likely in the network than in the
+ * nodes, and evicting would only do harm. In such a zone, evictions that have `begun` go on.
+ */
+function mayEvictFrom(node: Node, begun: boolean, store: Store): boolean {
+  const { cluster, zones } = store.view(health);
+  if (cluster.ready === 0 && cluster.unready > 0) return false;
+  const { ready = 0, unready = 0 } = zones.get(zoneOf(node)) ?? {};
+  const isPartlyDown = ready > 0 && unready > 2 && unready / (ready + unready) >= UNHEALTHY_ZONE_SHARE;
+  return begun || !isPartlyDown || ready + unready > LARGEST_SMALL_ZONE;
+}
