@@ -1,6 +1,6 @@
 import type { FieldError } from "../api/field-error.ts";
 import { quoted } from "../api/field-error.ts";
-import type { OwnerReference } from "../api/generated/types.ts";
+import type { ObjectMeta, OwnerReference } from "../api/generated/types.ts";
 import {
   byteLength,
   checkDnsLabel,
@@ -90,4 +90,10 @@ export function validateMetadata<T extends KubeObject>(kind: Kind<T>, object: T,
   if (old) checkUpdate(metadata, old.metadata);
   if (kind.resource.schema && !kind.takesAnyFinalizer) metadata.at("finalizers").each(checkFinalizerDomain);
   return metadata.errors;
+}
+
+/** Of a template for objects, only labels and annotations count. */
+export function checkTemplateMetadata(metadata: Field<ObjectMeta>): void {
+  metadata.at("annotations").ifSet(checkAnnotations);
+  metadata.at("labels").ifSet(checkLabels);
 }

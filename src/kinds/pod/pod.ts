@@ -1,12 +1,19 @@
 import { Pods } from "../../api/generated/resources.ts";
 import type { Container, Pod, PodSpec, PodStatus, ResourceRequirements } from "../../api/generated/types.ts";
 import { isFinished } from "../../api/pod-state.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { memoizeWith } from "../../base/memoize.ts";
 import { amend } from "../amend.ts";
+import { type Field, validator } from "../field.ts";
 import type { Kind } from "../kind.ts";
+import { POD_COLUMNS } from "./columns.ts";
 import { podSpecDefaults } from "./defaults.ts";
 import { withLabelKeysResolved } from "./label-keys.ts";
+import { POD_PARTS } from "./parts.ts";
 import { qosClassOf } from "./qos.ts";
+import { checkPodAnnotations, checkPodSpec } from "./spec-checks.ts";
+import { checkImageSpacing, checkSpecUpdate } from "./update-checks.ts";
+import { nameWarnings, podWarnings } from "./warnings.ts";
 
 const pendingStatus = memoizeWith(
   (containers: readonly Container[], initContainers?: readonly Container[], resources?: ResourceRequirements) =>
@@ -21,8 +28,29 @@ function withGatedCondition(pod: Pod, now: string): Pod {
 
 const statusOfNew = (spec: PodSpec): PodStatus => pendingStatus(spec.containers, spec.initContainers, spec.resources);
 
+function checkPod(pod: Field<Pod>, old: Pod | undefined): void {
+  const spec = pod.at("spec");
+  pod
+    .at("metadata")
+    .at("annotations")
+    .ifSet((annotations) => checkPodAnnotations(annotations, spec.value));
+  checkPodSpec(spec);
+  spec.at("containers").each(checkImageSpacing);
+  spec.at("initContainers").each(checkImageSpacing);
+  if (old) return checkSpecUpdate(spec, old.spec);
+  spec.at("ephemeralContainers").absent("cannot be set on create; use the ephemeralcontainers updates instead");
+  if (spec.value.schedulingGates)
+    spec.at("nodeName").absent("cannot be set until all schedulingGates have been cleared");
+}
+
+function warnings(pod: Pod, old: Pod | undefined): string[] {
+  return old ? [] : [...nameWarnings(pod, "the Pod's hostname"), ...podWarnings(pod, "")];
+}
+
 export const pod: Kind<Pod> = {
   resource: Pods,
+  returnsDeleted: true,
+  limit: LIMITS.pods,
   defaults: (pod) => amend(pod, { spec: podSpecDefaults(pod.spec) }),
   complete: (fact) => withLabelKeysResolved(fact, true),
   initialStatus: ({ spec }) => statusOfNew(spec),
@@ -30,6 +58,10 @@ export const pod: Kind<Pod> = {
     if (old) return pod;
     return withLabelKeysResolved(pod.spec.schedulingGates ? withGatedCondition(pod, clock.timestamp()) : pod, false);
   },
+  validate: validator(checkPod),
+  parts: POD_PARTS,
+  warnings,
+  columns: POD_COLUMNS,
   isNewGeneration: (pod, old) => pod.spec !== old.spec,
   gracePeriod(pod, requested) {
     if (!pod.spec.nodeName || isFinished(pod)) return 0;

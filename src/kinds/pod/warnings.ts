@@ -1,0 +1,175 @@
+// What the API server accepts in a pod or a template, but warns of.
+import { quoted } from "../../api/field-error.ts";
+import type * as T from "../../api/generated/types.ts";
+import { checkDnsLabel } from "../../api/names.ts";
+import type { KubeObject } from "../../api/object.ts";
+import { milliValue } from "../../api/quantity.ts";
+import { Field } from "../field.ts";
+import { eachContainer } from "./security-checks.ts";
+
+type Warn = (field: Field<unknown>, text: string) => void;
+
+const OLD_NODE_LABELS = new Map([
+  ["beta.kubernetes.io/arch", 'deprecated since v1.14; use "kubernetes.io/arch" instead'],
+  ["beta.kubernetes.io/os", 'deprecated since v1.14; use "kubernetes.io/os" instead'],
+  ["failure-domain.beta.kubernetes.io/region", 'deprecated since v1.17; use "topology.kubernetes.io/region" instead'],
+  ["failure-domain.beta.kubernetes.io/zone", 'deprecated since v1.17; use "topology.kubernetes.io/zone" instead'],
+  ["beta.kubernetes.io/instance-type", 'deprecated since v1.17; use "node.kubernetes.io/instance-type" instead'],
+  ["node-role.kubernetes.io/master", 'use "node-role.kubernetes.io/control-plane" instead'],
+]);
+
+const OLD_VOLUMES: readonly (readonly [keyof T.Volume, string])[] = [
+  ["photonPersistentDisk", "deprecated in v1.11, non-functional in v1.16+"],
+  ["gitRepo", "deprecated in v1.11, and disabled by default in v1.33+"],
+  ["scaleIO", "deprecated in v1.16, non-functional in v1.22+"],
+  ["flocker", "deprecated in v1.22, non-functional in v1.25+"],
+  ["storageos", "deprecated in v1.22, non-functional in v1.25+"],
+  ["quobyte", "deprecated in v1.22, non-functional in v1.25+"],
+  ["glusterfs", "deprecated in v1.25, non-functional in v1.26+"],
+  ["cephfs", "deprecated in v1.28, non-functional in v1.31+"],
+  ["rbd", "deprecated in v1.28, non-functional in v1.31+"],
+];
+
+const OLD_ANNOTATIONS: readonly (readonly [RegExp, string])[] = [
+  [
+    /^scheduler\.alpha\.kubernetes\.io\/critical-pod$/,
+    'non-functional in v1.16+; use the "priorityClassName" field instead',
+  ],
+  [/^security\.alpha\.kubernetes\.io\/(unsafe-)?sysctls$/, 'non-functional in v1.11+; use the "sysctls" field instead'],
+  [
+    /^(container\.)?seccomp\.security\.alpha\.kubernetes\.io\//,
+    'non-functional in v1.27+; use the "seccompProfile" field instead',
+  ],
+];
+
+export const fractionalBytes = (amount: string | undefined): string | undefined =>
+  amount !== undefined && milliValue(amount) % 1000 !== 0
+    ? `fractional byte value ${quoted(amount)} is invalid, must be an integer`
+    : undefined;
+
+function warnOfPlacement(spec: Field<T.PodSpec>, warn: Warn): void {
+  const ofKey = (key: Field<string>): void => {
+    if (OLD_NODE_LABELS.has(key.value)) warn(key, `${key.value} is ${OLD_NODE_LABELS.get(key.value)}`);
+  };
+  const ofTerm = (term: Field<T.NodeSelectorTerm>): void =>
+    term.at("matchExpressions").each((each) => ofKey(each.at("key")));
+  const ofSelector = (rule: Field<Pick<T.PodAffinityTerm, "labelSelector">>): void => {
+    if (!rule.value.labelSelector) warn(rule.at("labelSelector"), "a null labelSelector results in matching no pod");
+  };
+  spec.at("nodeSelector").entries((label, key) => warn(label, OLD_NODE_LABELS.get(key) ?? ""));
+  const ofNodes = spec.at("affinity").at("nodeAffinity");
+  ofNodes.at("requiredDuringSchedulingIgnoredDuringExecution").at("nodeSelectorTerms").each(ofTerm);
+  ofNodes.at("preferredDuringSchedulingIgnoredDuringExecution").each((weighted) => ofTerm(weighted.at("preference")));
+  spec.at("topologySpreadConstraints").each((constraint) => {
+    ofKey(constraint.at("topologyKey"));
+    ofSelector(constraint);
+  });
+  for (const key of ["podAffinity", "podAntiAffinity"] as const) {
+    const terms = spec.at("affinity").at(key);
+    terms.at("requiredDuringSchedulingIgnoredDuringExecution").each(ofSelector);
+    terms
+      .at("preferredDuringSchedulingIgnoredDuringExecution")
+      .each((weighted) => ofSelector(weighted.at("podAffinityTerm")));
+  }
+}
+
+/** Calls back for each item whose key an earlier one has. */
+function eachRepeated<Item>(
+  list: Field<readonly Item[] | undefined>,
+  keyOf: (item: Item) => unknown,
+  found: (item: Field<Item>) => void,
+): void {
+  const seen = new Set();
+  list.each((item) => {
+    if (seen.has(keyOf(item.value))) found(item);
+    seen.add(keyOf(item.value));
+  });
+}
+
+function warnOfContainer(container: Field<T.Container>, warn: Warn): void {
+  for (const name of ["memory", "ephemeral-storage"]) {
+    for (const side of ["limits", "requests"] as const) {
+      const amounts = container.at("resources").at(side);
+      warn(amounts.child(`[${name}]`, name), fractionalBytes(amounts.value?.[name]) ?? "");
+    }
+  }
+  eachRepeated(
+    container.at("env"),
+    ({ name }) => name,
+    (variable) => {
+      const { name, value } = variable.value;
+      if (!value?.includes(`$(${name})`))
+        warn(variable, `hides previous definition of ${quoted(name)}, which may be dropped when using apply`);
+    },
+  );
+}
+
+function warnOfPorts(spec: Field<T.PodSpec>, warn: Warn): void {
+  const earlier: Field<T.ContainerPort>[] = [];
+  eachContainer(spec, (container) =>
+    container.at("ports").each((port) => {
+      const { name, containerPort, protocol, hostIP, hostPort } = port.value;
+      const shown = `{Name:${name ?? ""} HostPort:0 ContainerPort:${containerPort} Protocol:${protocol} HostIP:${hostIP}}`;
+      if (hostIP && !hostPort) warn(port, `hostIP set without hostPort: ${shown}`);
+      for (const other of earlier.filter(
+        ({ value }) => value.containerPort === containerPort && value.protocol === protocol,
+      )) {
+        if (other.value.hostIP === hostIP && other.value.hostPort === hostPort)
+          warn(port, `duplicate port definition with ${other.path}`);
+        else if (!hostPort || !other.value.hostPort) warn(port, `overlapping port definition with ${other.path}`);
+        else if (hostPort === other.value.hostPort && !hostIP !== !other.value.hostIP)
+          warn(port, `dangerously ambiguous port definition with ${other.path}`);
+      }
+      const namesake = name && earlier.find(({ value }) => value.name === name);
+      if (namesake)
+        warn(
+          port,
+          `duplicate port name ${quoted(name)} with ${namesake.path}, services and probes that select ports by name will use ${namesake.path}`,
+        );
+      earlier.push(port);
+    }),
+  );
+}
+
+/** `path` leads to the template, and is empty for a pod. */
+export function podWarnings(template: T.PodTemplateSpec, path: string): string[] {
+  const warnings: string[] = [];
+  const warn: Warn = (field, text) => void (text && warnings.push(`${field.path}: ${text}`));
+  const root = new Field(template, [], undefined, path);
+  const spec = root.at("spec");
+  warnOfPlacement(spec, warn);
+  root
+    .at("metadata")
+    .at("annotations")
+    .entries((annotation, key) => {
+      warn(annotation, OLD_ANNOTATIONS.find(([shape]) => shape.test(key))?.[1] ?? "");
+    });
+  spec.at("volumes").each((volume) => {
+    for (const [key, text] of OLD_VOLUMES) if (volume.value[key]) warn(volume.at(key), text);
+  });
+  eachRepeated(
+    spec.at("hostAliases"),
+    ({ ip }) => ip,
+    (alias) => warn(alias.at("ip"), `duplicate ip ${quoted(alias.value.ip)}`),
+  );
+  spec
+    .at("imagePullSecrets")
+    .each((secret) => warn(secret.at("name"), secret.value.name ? "" : 'invalid empty name ""'));
+  eachRepeated(
+    spec.at("imagePullSecrets"),
+    ({ name }) => name,
+    (secret) => warn(secret.at("name"), `duplicate name ${quoted(secret.value.name ?? "")}`),
+  );
+  eachContainer(spec, (container) => warnOfContainer(container, warn));
+  warnOfPorts(spec, warn);
+  const grace = spec.at("terminationGracePeriodSeconds");
+  if ((grace.value ?? 0) < 0) warn(grace, "must be >= 0; negative values are invalid and will be treated as 1");
+  return warnings;
+}
+
+/** For an object whose name ends up in a pod's hostname. */
+export function nameWarnings({ metadata }: KubeObject, use: string): string[] {
+  const faults = checkDnsLabel(metadata.name).join(" ");
+  const why = `this is used in ${use}, which can result in surprising behavior`;
+  return faults ? [`metadata.name: ${why}; a DNS label is recommended: [${faults}]`] : [];
+}

@@ -1,0 +1,46 @@
+import type * as T from "../../api/generated/types.ts";
+import { checkDnsLabel, checkDnsSubdomain } from "../../api/names.ts";
+import { checkPositive } from "../amounts.ts";
+import type { Field } from "../field.ts";
+import { checkLabelSelector } from "../selectors.ts";
+
+export const VOLUME_MODES = ["Block", "Filesystem"];
+const ACCESS_MODES = ["ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"];
+
+export function checkAccessModes(modes: Field<readonly string[] | undefined>): void {
+  const known = modes.value?.filter((mode) => ACCESS_MODES.includes(mode)) ?? [];
+  for (const mode of modes.value ?? []) modes.holding(mode).oneOf(ACCESS_MODES);
+  if (known.includes("ReadWriteOncePod") && known.some((mode) => mode !== "ReadWriteOncePod")) {
+    modes.forbidden("may not use ReadWriteOncePod with other access modes");
+  }
+}
+
+function checkDataSource(source: Field<T.TypedObjectReference>): void {
+  const { apiGroup, kind, namespace } = source.value;
+  source.at("name").required();
+  source.at("kind").required();
+  if (apiGroup) source.at("apiGroup").is(checkDnsSubdomain);
+  else if (kind !== "PersistentVolumeClaim")
+    source.invalid("must be 'PersistentVolumeClaim' when referencing the default apiGroup", kind);
+  if (namespace) source.at("namespace").is(checkDnsLabel);
+}
+
+export function checkClaimSpec(spec: Field<T.PersistentVolumeClaimSpec>): void {
+  const { dataSource, dataSourceRef, storageClassName, volumeAttributesClassName } = spec.value;
+  spec.at("accessModes").required("at least 1 access mode is required");
+  spec.at("selector").ifSet(checkLabelSelector);
+  checkAccessModes(spec.at("accessModes"));
+  spec.at("resources").child("[storage]", spec.value.resources?.requests?.storage).required().ifSet(checkPositive);
+  if (storageClassName) spec.at("storageClassName").is(checkDnsSubdomain);
+  spec.at("volumeMode").oneOf(VOLUME_MODES);
+  spec.at("dataSource").ifSet(checkDataSource);
+  spec.at("dataSourceRef").ifSet(checkDataSource);
+  if (
+    dataSource &&
+    dataSourceRef &&
+    (["apiGroup", "kind", "name"] as const).some((key) => dataSource[key] !== dataSourceRef[key])
+  ) {
+    spec.invalid("must match dataSourceRef", {});
+  }
+  if (volumeAttributesClassName) spec.at("volumeAttributesClassName").is(checkDnsSubdomain);
+}
