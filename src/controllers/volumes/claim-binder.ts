@@ -179,15 +179,12 @@ function askProvisioner(given: PersistentVolumeClaim, storageClass: StorageClass
 
 function bindAsNamed(claim: PersistentVolumeClaim, volume: PersistentVolume, context: Context): void {
   const { name } = volume.metadata;
-  if (isReservedFor(volume, claim) || (isBound(claim) && !volume.spec.claimRef)) return bind(claim, volume, context);
-  if (volume.spec.claimRef)
-    return report(claim, "Warning", "FailedBinding", `volume "${name}" already bound to a different claim.`, context);
-  const mismatch =
-    shortfallOf(volume, claim) ??
-    (classNameOf(volume) === classNameOf(claim) ? undefined : "storageClassName does not match");
-  if (mismatch)
-    report(claim, "Warning", "VolumeMismatch", `Cannot bind to requested volume "${name}": ${mismatch}`, context);
-  else bind(claim, volume, context);
+  const otherClass = classNameOf(volume) === classNameOf(claim) ? undefined : "storageClassName does not match";
+  const mismatch = isBound(claim) ? undefined : (shortfallOf(volume, claim) ?? otherClass);
+  if (volume.spec.claimRef ? isReservedFor(volume, claim) : !mismatch) bind(claim, volume, context);
+  else if (volume.spec.claimRef) {
+    report(claim, "Warning", "FailedBinding", `volume "${name}" already bound to a different claim.`, context);
+  } else report(claim, "Warning", "VolumeMismatch", `Cannot bind to requested volume "${name}": ${mismatch}`, context);
 }
 
 function bind(claim: PersistentVolumeClaim, volume: PersistentVolume, { api, clock }: Context): void {
