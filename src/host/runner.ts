@@ -21,7 +21,9 @@ export class Runner {
   readonly #faults = new Set<string>();
   /** Each waits for the cluster to work its way to a time. The earliest is first. */
   readonly #jumps: { readonly end: number; readonly done: () => void }[] = [];
-  #tickedAt = performance.now();
+  readonly #startedAt = performance.now();
+  /** The cluster's milliseconds since the start, jumps aside, at the last tick. */
+  #elapsed = 0;
   #nextSlice: NodeJS.Immediate | undefined;
   #alarm: NodeJS.Timeout | undefined;
   #stopped = false;
@@ -36,10 +38,9 @@ export class Runner {
 
   /** Brings the cluster's clock up to date. Call it before a write from outside, which is stamped with that clock. */
   tick(): void {
-    // The clock takes whole milliseconds; the fraction is carried over.
-    const passed = Math.floor((performance.now() - this.#tickedAt) * this.speed);
-    this.#tickedAt += passed / this.speed;
-    if (this.#jumps.length === 0) this.#cluster.clock.now += passed;
+    const elapsed = Math.floor((performance.now() - this.#startedAt) * this.speed);
+    if (this.#jumps.length === 0) this.#cluster.clock.now += elapsed - this.#elapsed;
+    this.#elapsed = elapsed;
   }
 
   /** For work that was queued without a write. */
@@ -71,9 +72,9 @@ export class Runner {
     this.#afterSlice?.();
     this.#nextSlice = undefined;
     const { queue, clock } = this.#cluster;
-    const wait = (queue.nextWork() - clock.now) / this.speed;
+    const wait = queue.nextWork() - clock.now;
     if (busy || wait === 0) this.wake();
-    else this.#alarm = setTimeout(() => this.wake(), Math.min(Math.ceil(wait), LONGEST_SLEEP_MS)).unref();
+    else this.#alarm = setTimeout(() => this.wake(), Math.min(Math.ceil(wait / this.speed), LONGEST_SLEEP_MS)).unref();
   }
 
   /** Does one piece of work, if there is any. A controller's fault costs that piece, not the cluster. */

@@ -1,0 +1,48 @@
+// The texts that `kubectl explain` shows are upstream's prose, so they are not kept in this repository. The build reads
+// them from the doc comments of kubernetes-models.
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Plugin } from "esbuild";
+import { SCHEMAS } from "../src/api/schema.ts";
+
+const PACKAGES = ["kubernetes-models", "@kubernetes-models/apimachinery"];
+/** A doc comment, and the field or the type that it describes. */
+const DOCUMENTED = /\/\*\*((?:(?!\*\/)[\s\S])*)\*\/\s*(?:"([^"]+)"\??:|export (?:interface|type) )/g;
+
+/** `IoK8sApiCoreV1Pod` and `io.k8s.api.core.v1.Pod` are one name. */
+const plain = (name: string): string => name.replace(/[.-]/g, "").toLowerCase();
+
+function readDescriptions(): Record<string, Record<string, string>> {
+  const names = new Map(Object.keys(SCHEMAS).map((name) => [plain(name), name]));
+  const descriptions: Record<string, Record<string, string>> = {};
+  for (const root of PACKAGES.map((name) => dirname(fileURLToPath(import.meta.resolve(name))))) {
+    for (const file of readdirSync(root, { recursive: true, encoding: "utf8" })) {
+      if (!file.endsWith(".d.ts") || file.startsWith("_schemas")) continue;
+      const source = readFileSync(join(root, file), "utf8");
+      const name = names.get(plain(/ as (IoK8s\w+)/.exec(source)?.[1] ?? ""));
+      if (!name) continue;
+      const texts = [...source.matchAll(DOCUMENTED)].map(([, comment = "", field = ""]) => [field, textOf(comment)]);
+      descriptions[name] = Object.fromEntries(texts);
+    }
+  }
+  return descriptions;
+}
+
+function textOf(comment: string): string {
+  return comment
+    .replace(/^ *\* ?/gm, "")
+    .replace(/\\\*/g, "*")
+    .replace(/^@deprecated.*/m, "")
+    .trim();
+}
+
+/** Fills in src/host/server/descriptions.json as it is bundled. */
+export const descriptions: Plugin = {
+  name: "descriptions",
+  setup(builder) {
+    builder.onLoad({ filter: /[\\/]server[\\/]descriptions\.json$/ }, () => ({
+      contents: `export default JSON.parse(${JSON.stringify(JSON.stringify(readDescriptions()))})`,
+    }));
+  },
+};

@@ -1,0 +1,42 @@
+import { withCondition } from "../api/conditions.ts";
+import { ApiError, conflict } from "../api/errors.ts";
+import { Pods } from "../api/generated/resources.ts";
+import type { Binding, Pod } from "../api/generated/types.ts";
+import { isDeleting, withMetadata } from "../api/object.ts";
+import type { Clock } from "../base/clock.ts";
+import type { Api } from "./api.ts";
+import type { RequestOptions } from "./request.ts";
+
+/** Gives a pod its node, once, as a scheduler outside the process asks. */
+export function bind({ api, clock }: { api: Api; clock: Clock }, binding: Binding, { dryRun }: RequestOptions): void {
+  const { kind = "Node", name: nodeName } = binding.target;
+  if (kind !== "Node") {
+    throw new ApiError(500, "", `target.kind: Unsupported value: "${kind}": supported values: "Node", "<empty>"`);
+  }
+  if (!nodeName) throw new ApiError(500, "", "target.name: Required value");
+  const pod = api.get(Pods, binding.metadata);
+  const obstacle = obstacleTo(pod, binding);
+  if (obstacle) throw conflict({ ...Pods, id: "pods/binding", plural: "pods/binding" }, pod.metadata.name, obstacle);
+  if (dryRun) return;
+  const scheduled = { type: "PodScheduled", status: "True" };
+  const conditions = withCondition(pod.status.conditions, scheduled, clock.timestamp());
+  const { annotations } = binding.metadata;
+  api.write(Pods, {
+    ...(annotations ? withMetadata(pod, { annotations: { ...pod.metadata.annotations, ...annotations } }) : pod),
+    spec: { ...pod.spec, nodeName },
+    status: { ...pod.status, conditions },
+  });
+}
+
+function obstacleTo(pod: Pod, { metadata: wanted }: Binding): string | undefined {
+  const { name, uid, resourceVersion } = pod.metadata;
+  if (wanted.uid && wanted.uid !== uid) {
+    return `Precondition failed: UID in precondition: ${wanted.uid}, UID in object meta: ${uid}`;
+  }
+  if (wanted.resourceVersion && wanted.resourceVersion !== resourceVersion) {
+    return `Precondition failed: ResourceVersion in precondition: ${wanted.resourceVersion}, ResourceVersion in object meta: ${resourceVersion}`;
+  }
+  if (isDeleting(pod)) return `pod ${name} is being deleted, cannot be assigned to a host`;
+  if (pod.spec.nodeName) return `pod ${name} is already assigned to node "${pod.spec.nodeName}"`;
+  return pod.spec.schedulingGates ? `pod ${name} has non-empty .spec.schedulingGates` : undefined;
+}

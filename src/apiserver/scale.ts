@@ -1,0 +1,41 @@
+// The scale subresource: a small view of any kind that has replicas.
+import { InvalidError } from "../api/errors.ts";
+import { invalid } from "../api/field-error.ts";
+import type { Scale as ScaleBody } from "../api/generated/types.ts";
+import type { KubeObject } from "../api/object.ts";
+import { resource } from "../api/resource.ts";
+import { AGE, count, NAME } from "../kinds/columns.ts";
+import type { Kind, Scaling } from "../kinds/kind.ts";
+
+export type Scale = KubeObject & Pick<ScaleBody, "spec" | "status">;
+
+export const SCALE: Kind<Scale> = {
+  resource: resource({
+    ...{ group: "autoscaling", version: "v1", kind: "Scale", plural: "scales", singular: "scale", namespaced: true },
+    ...{ verbs: [], shortNames: [], categories: [], subresources: [], schema: "io.k8s.api.autoscaling.v1.Scale" },
+  }),
+  columns: [
+    NAME,
+    count("Desired", ({ spec }) => spec.replicas),
+    count("Available", ({ status }) => status?.replicas),
+    AGE,
+  ],
+};
+
+export function scaleOf(scaling: Scaling<KubeObject>, object: KubeObject): Scale {
+  const { name, namespace, uid, resourceVersion, creationTimestamp } = object.metadata;
+  const { desired, current, selector } = scaling.read(object);
+  return {
+    kind: SCALE.resource.kind,
+    apiVersion: SCALE.resource.apiVersion,
+    metadata: { name, namespace, uid, resourceVersion, creationTimestamp },
+    spec: { replicas: desired || undefined },
+    status: { replicas: current, selector },
+  };
+}
+
+export function replicasIn({ metadata, spec: { replicas = 0 } }: Scale): number {
+  if (replicas >= 0) return replicas;
+  const error = invalid("spec.replicas", replicas, "must be greater than or equal to 0");
+  throw new InvalidError(SCALE.resource, metadata.name, [error]);
+}

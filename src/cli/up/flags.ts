@@ -1,0 +1,13 @@
+import type { FileFlags } from "../inputs.ts";
+
+export interface UpFlags extends FileFlags {
+  readonly nodes?: number | undefined;
+  readonly controlPlane?: boolean | undefined;
+  readonly namespace?: string | undefined;
+  readonly port?: number | undefined;
+  readonly kubeconfig?: string | undefined;
+  readonly name?: string | undefined;
+  readonly speed: number;
+  readonly data?: string | undefined;
+  readonly detach?: boolean | undefined;
+}

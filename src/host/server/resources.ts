@@ -1,0 +1,36 @@
+import { badRequest } from "../../api/errors.ts";
+import { Events } from "../../api/generated/resources.ts";
+import { storedResourceOf } from "../../apiserver/versions.ts";
+import { act } from "./actions.ts";
+import { type Call, callOf, type Services } from "./call.ts";
+import type { Outcome, Step } from "./exchange.ts";
+import { get, list, watch } from "./reads.ts";
+import { create, patch, remove, removeCollection, update } from "./writes.ts";
+
+const VERBS: Readonly<Record<string, (call: Call) => Outcome | Promise<Outcome>>> = {
+  get,
+  list,
+  watch,
+  create: (call) => act(call) ?? create(call),
+  update,
+  patch,
+  delete: remove,
+  deletecollection: removeCollection,
+};
+
+/** Subresources that are connections to a kubelet. An earlier step answers those that this cluster has. */
+const CONNECTIONS = ["attach", "exec", "log", "portforward", "proxy"];
+
+/** The last step: the verbs on every kind of object. */
+export function resources(services: Services): Step {
+  return (exchange) => {
+    const { verb, target } = exchange.info;
+    if (!target) return undefined;
+    const call = callOf(exchange, target, services);
+    const { plural, subresource = "" } = target;
+    if (CONNECTIONS.includes(subresource)) throw badRequest(`this cluster does not serve ${plural}/${subresource}`);
+    if (call.kind.deprecation) exchange.warn(call.kind.deprecation);
+    if (storedResourceOf(call.kind) === Events) exchange.cluster.events.flush();
+    return VERBS[verb]?.(call);
+  };
+}

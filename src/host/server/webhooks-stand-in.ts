@@ -1,0 +1,1 @@
+export const untilAnswered = async <T>(write: () => T): Promise<T> => write();
