@@ -6,7 +6,6 @@ import { matches, type Selector } from "../../api/selector.ts";
 import { distinct } from "../../base/collections.ts";
 import { indexOfAny, ownedBy } from "../../store/indexes.ts";
 import { selectorsOf } from "../../store/select.ts";
-import type { Store } from "../../store/store.ts";
 import { on, type Trigger } from "../controller.ts";
 import type { Pass } from "./pass.ts";
 import { byName, type Roster } from "./roster.ts";
@@ -70,15 +69,4 @@ export function onOrphan<Owner extends KubeObject>(
     const keys = selecting(store, after).map(({ metadata }) => keyOf(metadata));
     for (const key of keys.sort()) wake(key);
   });
-}
-
-/** The object's controller, if it is of this resource and still there. */
-export function controllerIn<T extends KubeObject>(
-  store: Store,
-  resource: Resource<T>,
-  object: KubeObject,
-): T | undefined {
-  const reference = controllerOf(object);
-  const found = reference && store.get(resource, { namespace: object.metadata.namespace, name: reference.name });
-  return found?.metadata.uid === reference?.uid ? found : undefined;
 }

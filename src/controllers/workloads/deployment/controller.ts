@@ -2,9 +2,11 @@ import { Deployments, Pods, ReplicaSets } from "../../../api/generated/resources
 import type { Deployment } from "../../../api/generated/types.ts";
 import { isDeleting, keyOf, withMetadata } from "../../../api/object.ts";
 import { isFinished } from "../../../api/pod-state.ts";
+import { isOf } from "../../../api/resource.ts";
 import { selectorOf } from "../../../api/selector.ts";
+import { findController } from "../../../apiserver/owners.ts";
 import { type Controller, on, onOwned } from "../../controller.ts";
-import { controllerIn, onOrphan } from "../adoption.ts";
+import { onOrphan } from "../adoption.ts";
 import { changesIntent, type Pass, workloadController } from "../pass.ts";
 import { REVISION } from "./annotations.ts";
 import { isRolling } from "./bounds.ts";
@@ -51,9 +53,9 @@ function reconcile(pass: Pass<Deployment>): void {
 /** Recreate waits for the old pods to be gone, which no ReplicaSet's status tells. */
 const onPodEnded = on(Pods, (before, after, wake, { store }) => {
   if (!before || isFinished(before) || (after && !isFinished(after))) return;
-  const set = controllerIn(store, ReplicaSets, before);
-  const deployment = set && controllerIn(store, Deployments, set);
-  if (deployment && !isRolling(deployment)) wake(keyOf(deployment.metadata));
+  const set = findController(store, before)?.object;
+  const deployment = set && findController(store, set)?.object;
+  if (deployment && isOf(Deployments, deployment) && !isRolling(deployment)) wake(keyOf(deployment.metadata));
 });
 
 export const deploymentController: Controller = workloadController({

@@ -1,20 +1,22 @@
 // What follows a Job's end.
 import { Jobs, Pods } from "../../../api/generated/resources.ts";
 import type { Job, Pod } from "../../../api/generated/types.ts";
-import { hasFinalizer, isDeleting, keyOf, withoutFinalizer } from "../../../api/object.ts";
+import { hasFinalizer, isDeleting, type KubeObject, keyOf, withoutFinalizer } from "../../../api/object.ts";
+import { isOf } from "../../../api/resource.ts";
+import { findController } from "../../../apiserver/owners.ts";
 import { SECOND } from "../../../base/clock.ts";
 import { ownedBy } from "../../../store/indexes.ts";
 import type { Store } from "../../../store/store.ts";
 import { type Controller, on, reconciling } from "../../controller.ts";
-import { controllerIn } from "../adoption.ts";
 import { byName } from "../roster.ts";
 import { endingOf } from "./outcome.ts";
 import { TRACKING } from "./pods.ts";
 
-const countsPods = (job: Job | undefined): boolean => job !== undefined && !isDeleting(job) && !endingOf(job);
+const countsPods = (job: KubeObject | undefined): boolean =>
+  job !== undefined && isOf(Jobs, job) && !isDeleting(job) && !endingOf(job);
 
 const isTrackedInVain = (store: Store, pod: Pod): boolean =>
-  hasFinalizer(pod, TRACKING) && !countsPods(controllerIn(store, Jobs, pod));
+  hasFinalizer(pod, TRACKING) && !countsPods(findController(store, pod)?.object);
 
 /** Takes the finalizer off pods that no Job is going to count. */
 export const jobTrackingController: Controller = {
