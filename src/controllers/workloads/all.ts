@@ -1,4 +1,5 @@
 import type { Controller } from "../controller.ts";
+import { autoscalerController } from "./autoscaler/controller.ts";
 import { daemonSetController } from "./daemon-set/controller.ts";
 import { deploymentController } from "./deployment/controller.ts";
 import { jobExpiryController, jobTrackingController } from "./job/cleanup.ts";
@@ -9,6 +10,7 @@ import { statefulSetController } from "./stateful-set/controller.ts";
 
 /** The controllers that make pods. An owner comes before what it owns, so that one round carries a change down. */
 export const WORKLOAD_CONTROLLERS: readonly Controller[] = [
+  autoscalerController,
   daemonSetController,
   deploymentController,
   replicaSetController,
