@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import { build, type Plugin } from "esbuild";
+import { descriptions } from "./descriptions.ts";
 
 /** V8 reads JSON text faster than the same data as JavaScript. */
 const jsonAsText: Plugin = {
@@ -30,6 +31,6 @@ await build({
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
-  plugins: [jsonAsText],
+  plugins: [jsonAsText, descriptions],
   logLevel: "warning",
 });
