@@ -1,58 +1,107 @@
+import { CustomResourceDefinitions } from "../api/generated/resources.ts";
+import type { CustomResourceDefinition } from "../api/generated/types.ts";
 import type { KubeObject } from "../api/object.ts";
 import { groupOf, type Resource } from "../api/resource.ts";
+import { compareText } from "../base/collections.ts";
 import type { View } from "../store/store.ts";
 import { BUILT_IN_KINDS } from "./built-in.ts";
+import { type CustomKinds, customKinds } from "./custom/custom-kind.ts";
+import { DEFINITION } from "./custom/definition.ts";
+import { servedNames } from "./custom/names.ts";
 import type { Kind } from "./kind.ts";
 
-/** The kinds that one cluster serves. */
+/** A fixed set of kinds, by each of the ways to name one. */
+class Listing {
+  readonly served: readonly Kind[];
+  readonly byResource = new Map<Resource, Kind>();
+  readonly byPlural = new Map<string, Kind>();
+  readonly byKind = new Map<string, Kind>();
+  /** The stored version of each, by the id of its resource and by its group and kind. */
+  readonly stored = new Map<string, Kind>();
+
+  constructor(served: readonly Kind[], stored: readonly Kind[]) {
+    this.served = served;
+    for (const kind of served) {
+      const { resource } = kind;
+      this.byResource.set(resource, kind);
+      this.byPlural.set(`${resource.apiVersion}/${resource.plural}`, kind);
+      this.byKind.set(`${resource.apiVersion}/${resource.kind}`, kind);
+    }
+    for (const kind of stored) {
+      this.stored.set(kind.resource.id, kind).set(`${kind.resource.group}/${kind.resource.kind}`, kind);
+    }
+  }
+}
+
+function listingWith(custom: readonly CustomKinds[]): Listing {
+  return new Listing(
+    [...BUILT_IN, ...custom.flatMap(({ served }) => served)],
+    [...BUILT_IN.filter(({ storedAs }) => !storedAs), ...custom.map(({ stored }) => stored)],
+  );
+}
+
+const EXTENSION_KINDS: readonly Kind[] = [DEFINITION];
+const BUILT_IN = BUILT_IN_KINDS.map(
+  (kind) => EXTENSION_KINDS.find(({ resource }) => resource === kind.resource) ?? kind,
+);
+const WITHOUT_CUSTOM = listingWith([]);
+
+/** The kinds that one cluster serves: the built-in ones, and those that its CustomResourceDefinitions add. */
 export class Catalog {
-  readonly #byResource = new Map<Resource, Kind>();
-  readonly #byPlural = new Map<string, Kind>();
-  readonly #byKind = new Map<string, Kind>();
+  readonly #custom = new Map<string, CustomKinds>();
+  #current: Listing | undefined = WITHOUT_CUSTOM;
 
-  constructor(kinds: readonly Kind[]) {
-    for (const kind of kinds) this.add(kind);
+  get #listing(): Listing {
+    this.#current ??= listingWith([...this.#custom].sort(([a], [b]) => compareText(a, b)).map(([, kinds]) => kinds));
+    return this.#current;
   }
 
-  all(): Kind[] {
-    return [...this.#byResource.values()];
+  /** The same list until a definition changes it. */
+  all(): readonly Kind[] {
+    return this.#listing.served;
   }
 
+  /** A custom resource may be one that an earlier state of its definition gave. */
   of<T extends KubeObject>(resource: Resource<T>): Kind<T> {
-    const kind = this.#byResource.get(resource) ?? this.atPath(resource.apiVersion, resource.plural) ?? { resource };
-    return kind as Kind<T>;
+    const { byResource, stored } = this.#listing;
+    return (byResource.get(resource) ?? stored.get(resource.id) ?? { resource }) as Kind<T>;
   }
 
   atPath(apiVersion: string, plural: string): Kind | undefined {
-    return this.#byPlural.get(`${apiVersion}/${plural}`);
+    return this.#listing.byPlural.get(`${apiVersion}/${plural}`);
   }
 
   /** The kind that a manifest names. */
   named(apiVersion: string, kind: string): Kind | undefined {
-    return this.#byKind.get(`${apiVersion}/${kind}`);
+    return this.#listing.byKind.get(`${apiVersion}/${kind}`);
   }
 
-  /** The kind that a reference names, whose version does not matter. */
+  /** The stored kind that a reference names, whose version does not matter. */
   referredTo({ apiVersion = "v1", kind }: { apiVersion?: string | undefined; kind: string }): Kind | undefined {
-    const exact = this.named(apiVersion, kind);
-    if (exact && !exact.storedAs) return exact;
-    const group = groupOf(apiVersion);
-    const found = exact ?? this.all().find(({ resource }) => resource.group === group && resource.kind === kind);
+    const found = this.named(apiVersion, kind) ?? this.#listing.stored.get(`${groupOf(apiVersion)}/${kind}`);
     return found?.storedAs ? this.of(found.storedAs.resource) : found;
   }
 
-  add(kind: Kind): void {
-    const { resource } = kind;
-    this.#byResource.set(resource, kind);
-    this.#byPlural.set(`${resource.apiVersion}/${resource.plural}`, kind);
-    this.#byKind.set(`${resource.apiVersion}/${resource.kind}`, kind);
+  /** The stored kind that a definition adds. */
+  definedBy(definition: string): Kind | undefined {
+    return this.#custom.get(definition)?.stored;
   }
 
-  remove({ resource }: Kind): void {
-    this.#byResource.delete(resource);
-    this.#byPlural.delete(`${resource.apiVersion}/${resource.plural}`);
-    this.#byKind.delete(`${resource.apiVersion}/${resource.kind}`);
+  follow(name: string, definition: CustomResourceDefinition | undefined): void {
+    const isShadowed = BUILT_IN.some(({ resource }) => resource.id === name);
+    const names = definition && !isShadowed ? servedNames(definition) : undefined;
+    const kinds = definition && names && customKinds(definition.spec, names);
+    if (kinds === this.#custom.get(name)) return;
+    if (kinds) this.#custom.set(name, kinds);
+    else this.#custom.delete(name);
+    this.#current = undefined;
   }
 }
 
-export const catalogView: View<Catalog> = () => new Catalog(BUILT_IN_KINDS);
+export const catalogView: View<Catalog> = (store) => {
+  const catalog = new Catalog();
+  store.observe(CustomResourceDefinitions, (before, after) =>
+    catalog.follow((after ?? before)?.metadata.name ?? "", after),
+  );
+  return catalog;
+};

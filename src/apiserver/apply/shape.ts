@@ -3,6 +3,7 @@ import { shortName, typeOf } from "../../api/schema.ts";
 import type { Schema } from "../../api/schema-types.ts";
 import { canonicalJson, isJsonObject } from "../../base/json.ts";
 import { memoize } from "../../base/memoize.ts";
+import { OBJECT_META } from "../../kinds/custom/schema.ts";
 import type { Kind } from "../../kinds/kind.ts";
 
 export interface Field {
@@ -13,8 +14,6 @@ export interface Field {
   /** A struct's field, as against a map's key. */
   readonly declared: boolean;
 }
-
-const OBJECT_META = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta";
 
 const IDENTITY: Record<string, Schema> = {
   apiVersion: { type: "string" },

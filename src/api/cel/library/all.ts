@@ -1,0 +1,30 @@
+import { groupBy } from "../../../base/collections.ts";
+import { authorizerLibrary } from "./authorizer.ts";
+import { coreLibrary } from "./core.ts";
+import { kubernetesLibrary } from "./kubernetes.ts";
+import { listLibrary } from "./lists.ts";
+import { networkLibrary } from "./network.ts";
+import type { Overload } from "./overload.ts";
+import { stringLibrary } from "./strings.ts";
+import { timeLibrary } from "./time.ts";
+
+const LIBRARIES = [
+  coreLibrary,
+  stringLibrary,
+  listLibrary,
+  timeLibrary,
+  kubernetesLibrary,
+  networkLibrary,
+  authorizerLibrary,
+];
+
+/** Built by the first expression, so that a cluster without any pays nothing. */
+let byName: ReadonlyMap<string, readonly Overload[]> | undefined;
+
+export function overloadsOf(name: string): readonly Overload[] {
+  byName ??= groupBy(
+    LIBRARIES.flatMap((library) => library()),
+    (each) => each.name,
+  );
+  return byName.get(name) ?? [];
+}
