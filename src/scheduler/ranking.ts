@@ -1,0 +1,206 @@
+import { distinct, entryOf, sumOf } from "../base/collections.ts";
+import type { Random } from "../base/random.ts";
+import { countersOf, type Judgement, MOST_MOVES } from "./judgement.ts";
+import { BARRED, type Grounds, type Peers } from "./rule.ts";
+import type { DomainCounter } from "./state/domain-counter.ts";
+import type { Partition } from "./state/partition.ts";
+
+interface Group extends Peers {
+  sample: number;
+  size: number;
+  /** The highest of its nodes' own scores, and how many have it. */
+  best: number;
+  atBest: number;
+  /** During a pick: `best` if the group has the highest total, otherwise NaN. */
+  winning: number;
+}
+
+/**
+ * Finds the best node for one replica after another, without judging every node again.
+ *
+ * A node's total has two parts. Its own score rests on that node alone, so it changes only when a pod comes or goes
+ * there. The rest (verdicts by counters, and scores relative to other nodes) is the same for all nodes of a group:
+ * those with the same relevant labels, the same domains and the same counts on the node itself. So a pick judges one
+ * sample of each group, and adds the group's best own score.
+ */
+export class Ranking {
+  readonly #judgement: Judgement;
+  /** By row: the node's own score, or BARRED if it fails a rule that rests on that node alone. */
+  readonly #scores: Float64Array;
+  /** By row; meaningless where the score is BARRED. */
+  readonly #groupOf: Int32Array;
+  readonly #groups: Group[] = [];
+  readonly #groupIds = new Map<string, number>();
+  readonly #alike: Partition;
+  /** By cell of `#alike`: the group of its nodes that have no counts of their own, or -1 if their labels bar them. */
+  readonly #plainGroups: number[] = [];
+  readonly #perNodeCounters: readonly DomainCounter[];
+  readonly #filtersByCounters: boolean;
+  /** Whether a group has lost its sample or its last best node. */
+  #stale = true;
+  #position: number;
+
+  constructor(judgement: Judgement) {
+    const { table, log, nominees } = judgement.subject.fleet;
+    const relative = judgement.scorers.flatMap(({ scorer }) => (scorer.scope === "relative" ? scorer : []));
+    const grounds: Grounds[] = [...judgement.filters, ...relative];
+    const counters = countersOf(grounds);
+    this.#judgement = judgement;
+    this.#position = log.end;
+    this.#scores = new Float64Array(table.end);
+    this.#groupOf = new Int32Array(table.end);
+    this.#perNodeCounters = counters.filter(({ topology }) => topology.isPerNode);
+    this.#filtersByCounters = countersOf(judgement.filters).length > 0;
+    this.#alike = table.alike(
+      grounds.flatMap(({ labelKeys = [] }) => labelKeys),
+      counters.map(({ topologyKey }) => topologyKey),
+    );
+    for (const cell of this.#alike.cells()) {
+      const barred = judgement.failure(this.#alike.sampleOf(cell), "labels");
+      this.#plainGroups[cell] = barred ? -1 : this.#newGroup();
+    }
+    this.#judgeAll();
+    const counted = this.#perNodeCounters.flatMap(({ sums, topology }) =>
+      [...sums.keys()].map((domain) => topology.sampleOf(domain)),
+    );
+    for (const row of distinct(counted)) if (this.#isOpen(row)) this.#groupOf[row] = this.#groupFor(row);
+    for (const row of nominees.keys()) if (this.#isOpen(row)) this.#judge(row);
+  }
+
+  /** Judges again the nodes where pods came or went. False means that there were too many. */
+  catchUp(): boolean {
+    const { log } = this.#judgement.subject.fleet;
+    const moves = log.since(this.#position, MOST_MOVES);
+    for (const { resident } of moves ?? []) {
+      this.#leave(resident.row);
+      this.#judge(resident.row);
+      this.#enter(resident.row);
+    }
+    this.#position = log.end;
+    return moves !== undefined;
+  }
+
+  countFeasible(): number {
+    return sumOf(this.#feasibleGroups(), ({ size }) => size);
+  }
+
+  /** The row with the highest total. Among equals, the first from a random row on. */
+  pick(random: Random): number | undefined {
+    const feasible = this.#feasibleGroups();
+    if (feasible.length === 0) return undefined;
+    const totals = feasible.map(({ best }) => best);
+    for (const { scorer, weight } of this.#judgement.scorers) {
+      if (scorer.scope !== "relative") continue;
+      const scores = scorer.scores(feasible);
+      for (let at = 0; at < scores.length; at++) totals[at] = (totals[at] ?? 0) + weight * (scores[at] ?? 0);
+    }
+    const highest = totals.reduce((a, b) => Math.max(a, b));
+    let floor = Number.POSITIVE_INFINITY;
+    feasible.forEach((group, at) => {
+      if (totals[at] !== highest) return;
+      group.winning = group.best;
+      floor = Math.min(floor, group.best);
+    });
+    const start = random.below(this.#scores.length);
+    return this.#firstWinner(start, this.#scores.length, floor) ?? this.#firstWinner(0, start, floor);
+  }
+
+  #firstWinner(start: number, end: number, floor: number): number | undefined {
+    const scores = this.#scores;
+    for (let row = start; row < end; row++) {
+      const score = scores[row] ?? BARRED;
+      if (score >= floor && score === this.#groupAt(row)?.winning) return row;
+    }
+    return undefined;
+  }
+
+  #feasibleGroups(): Group[] {
+    if (this.#stale) this.#survey();
+    const feasible: Group[] = [];
+    for (const group of this.#groups) {
+      group.winning = Number.NaN;
+      if (group.size === 0 || (this.#filtersByCounters && this.#judgement.failure(group.sample, "counters"))) continue;
+      feasible.push(group);
+    }
+    return feasible;
+  }
+
+  #judgeAll(): void {
+    const [scores, groupOf, plainGroups, { cellOf }] = [this.#scores, this.#groupOf, this.#plainGroups, this.#alike];
+    for (let row = 0; row < scores.length; row++) {
+      const cell = cellOf[row] ?? -1;
+      const group = cell < 0 ? -1 : (plainGroups[cell] ?? -1);
+      groupOf[row] = group;
+      if (group < 0) scores[row] = BARRED;
+    }
+    for (const filter of this.#judgement.filters) {
+      if (filter.scope !== "node") continue;
+      if (filter.sweep) filter.sweep(scores);
+      else
+        for (let row = 0; row < scores.length; row++)
+          if (this.#isOpen(row) && filter.failure(row)) scores[row] = BARRED;
+    }
+    this.#addOwnScores(0, scores.length);
+  }
+
+  #judge(row: number): void {
+    if ((this.#plainGroups[this.#alike.at(row)] ?? -1) < 0) return;
+    this.#scores[row] = this.#judgement.failure(row, "node") ? BARRED : 0;
+    this.#groupOf[row] = this.#groupFor(row);
+    this.#addOwnScores(row, row + 1);
+  }
+
+  #addOwnScores(start: number, end: number): void {
+    for (const { scorer, weight } of this.#judgement.scorers) {
+      if (scorer.scope === "node") scorer.add(this.#scores, start, end, weight);
+    }
+  }
+
+  #groupFor(row: number): number {
+    const plain = this.#plainGroups[this.#alike.at(row)] ?? -1;
+    // Nominees move the counters for their own node only, which leaves it without peers.
+    const isSingular = this.#filtersByCounters && this.#judgement.subject.fleet.nominees.at(row).size > 0;
+    if (!isSingular && this.#perNodeCounters.every((counter) => counter.at(row) === 0)) return plain;
+    let key = isSingular ? `@${row}` : `${plain}`;
+    if (!isSingular) for (const counter of this.#perNodeCounters) key += ` ${counter.at(row)}`;
+    return entryOf(this.#groupIds, key, () => this.#newGroup());
+  }
+
+  #newGroup(): number {
+    return this.#groups.push({ sample: 0, size: 0, best: BARRED, atBest: 0, winning: Number.NaN }) - 1;
+  }
+
+  #isOpen(row: number): boolean {
+    return (this.#scores[row] ?? BARRED) !== BARRED;
+  }
+
+  #groupAt(row: number): Group | undefined {
+    return this.#groups[this.#groupOf[row] ?? 0];
+  }
+
+  #survey(): void {
+    for (const group of this.#groups) group.size = 0;
+    for (let row = 0; row < this.#scores.length; row++) this.#enter(row);
+    this.#stale = false;
+  }
+
+  #enter(row: number): void {
+    const score = this.#scores[row] ?? BARRED;
+    const group = score !== BARRED && this.#groupAt(row);
+    if (!group) return;
+    if (group.size++ === 0) {
+      group.sample = row;
+      group.best = BARRED;
+    }
+    if (score < group.best) return;
+    group.atBest = score > group.best ? 1 : group.atBest + 1;
+    group.best = score;
+  }
+
+  #leave(row: number): void {
+    const group = this.#isOpen(row) && this.#groupAt(row);
+    if (!group || --group.size === 0) return;
+    if (this.#scores[row] === group.best) group.atBest--;
+    if (group.atBest === 0 || group.sample === row) this.#stale = true;
+  }
+}

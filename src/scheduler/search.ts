@@ -1,0 +1,116 @@
+import type { Pod } from "../api/generated/types.ts";
+import { allContainers } from "../api/pod-state.ts";
+import { countOf, sumOf } from "../base/collections.ts";
+import { jsonEqual } from "../base/json.ts";
+import type { Random } from "../base/random.ts";
+import type { Store, View } from "../store/store.ts";
+import type { Profile } from "./config/profile.ts";
+import { Diagnosis } from "./diagnosis.ts";
+import { Judgement } from "./judgement.ts";
+import { Ranking } from "./ranking.ts";
+import { controllerSelector } from "./rules/spread-constraints.ts";
+import { scoresOf } from "./scores.ts";
+import { type Setback, setbackOf } from "./setback.ts";
+import { demandOf } from "./state/demand.ts";
+import { fleetView } from "./state/fleet.ts";
+import { disksOf, portsOf } from "./state/resident.ts";
+
+/** The search for a node, for one pod and all that are like it. It keeps what it has worked out, part by part. */
+export class Search {
+  readonly judgement: Judgement;
+  #ranking: Ranking | undefined;
+  #diagnosis: Diagnosis | undefined;
+  /** The last setback without victims, and the state of the fleet for which it holds. */
+  #repeatable: { readonly position: number; readonly setback: Setback } | undefined;
+
+  constructor(judgement: Judgement) {
+    this.judgement = judgement;
+  }
+
+  /** The row of the best node. A pod's nominated node is taken without a contest, if it fits there. */
+  bestRow(pod: Pod, random: Random): number | undefined {
+    const { refusal, namedRows, subject } = this.judgement;
+    const { table, log } = subject.fleet;
+    if (refusal || this.#repeatable?.position === log.end) return undefined;
+    const nominated = pod.status.nominatedNodeName ? table.rowOf(pod.status.nominatedNodeName) : undefined;
+    if (nominated !== undefined && table.nodes[nominated] && this.#fits(nominated)) return nominated;
+    if (!namedRows) return this.#ranked().pick(random);
+    const feasible = namedRows.filter((row) => this.#fits(row));
+    if (feasible.length < 2) return feasible[0];
+    const totals = scoresOf(this.judgement, feasible).map((scores) => sumOf(Object.values(scores), Number));
+    const best = feasible.filter((_, at) => totals[at] === Math.max(...totals));
+    return best[random.below(best.length)];
+  }
+
+  countFeasible(): number {
+    const { refusal, namedRows } = this.judgement;
+    if (refusal) return 0;
+    return namedRows ? countOf(namedRows, (row) => this.#fits(row)) : this.#ranked().countFeasible();
+  }
+
+  /** For a pod that fits nowhere. Without `random`, preemption looks at every node. */
+  setback(pod: Pod, random?: Random): Setback {
+    const position = this.judgement.subject.fleet.log.end;
+    const isPlain = pod.status.nominatedNodeName === undefined;
+    if (isPlain && this.#repeatable?.position === position) return this.#repeatable.setback;
+    if (!this.judgement.refusal && !this.#diagnosis?.catchUp()) this.#diagnosis = new Diagnosis(this.judgement);
+    const setback = setbackOf(this.judgement, this.#diagnosis, pod, random);
+    if (isPlain && !setback.preemption) this.#repeatable = { position, setback };
+    return setback;
+  }
+
+  #fits(row: number): boolean {
+    return !this.judgement.failure(row);
+  }
+
+  #ranked(): Ranking {
+    if (!this.#ranking?.catchUp()) this.#ranking = new Ranking(this.judgement);
+    return this.#ranking;
+  }
+}
+
+interface Kept {
+  readonly traits: readonly unknown[];
+  readonly search: Search;
+}
+
+const KEPT_SEARCHES = 4;
+
+/** The latest first. */
+const keptSearches: View<Kept[]> = () => [];
+
+/** The search of an earlier pod that is like this one, brought up to date, or else a new one. */
+export function searchFor(store: Store, pod: Pod, profile: Profile): Search {
+  const fresh = (): Search =>
+    new Search(new Judgement({ pod, store, fleet: store.view(fleetView), args: profile.args }, profile));
+  // The volume rules read claims and volumes, whose changes no search follows.
+  if (disksOf(pod.spec).length > 0) return fresh();
+  const kept = store.view(keptSearches);
+  const traits = traitsOf(store, pod);
+  const at = kept.findIndex((each) => each.search.judgement.profile === profile && jsonEqual(each.traits, traits));
+  const known = kept[at]?.search;
+  const search = known?.judgement.catchUp() ? known : fresh();
+  if (at === 0 && search === known) return search;
+  kept.splice(at < 0 ? KEPT_SEARCHES - 1 : at, 1);
+  kept.unshift({ traits, search });
+  return search;
+}
+
+/** All that the rules read of a pod without disks. Replicas share most of it, which makes comparing quick. */
+function traitsOf(store: Store, pod: Pod): unknown[] {
+  const { metadata, spec } = pod;
+  return [
+    metadata.labels,
+    metadata.namespace,
+    demandOf(pod),
+    spec.affinity,
+    spec.nodeSelector,
+    spec.tolerations,
+    spec.topologySpreadConstraints,
+    spec.priority,
+    spec.preemptionPolicy,
+    portsOf(spec),
+    allContainers(spec).map(({ image }) => image),
+    controllerSelector(store, pod),
+  ];
+}

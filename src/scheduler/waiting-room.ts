@@ -1,0 +1,140 @@
+// A pod that fits nowhere is tried again only after a change that could cure one of its failures.
+import {
+  CSIDrivers,
+  CSINodes,
+  CSIStorageCapacities,
+  Namespaces,
+  Nodes,
+  PersistentVolumeClaims,
+  PersistentVolumes,
+  Pods,
+  Services,
+  StorageClasses,
+  VolumeAttachments,
+} from "../api/generated/resources.ts";
+import type { Node, Pod } from "../api/generated/types.ts";
+import type { Resource } from "../api/resource.ts";
+import { distinct } from "../base/collections.ts";
+import { jsonEqual } from "../base/json.ts";
+import type { Context, Trigger, Wake } from "../controllers/controller.ts";
+import type { NoteBook } from "../store/notes.ts";
+import type { Store } from "../store/store.ts";
+import type { Failure } from "./rule.ts";
+import { demandOf } from "./state/demand.ts";
+import { placesAlike } from "./state/fleet.ts";
+import { anchorOf, keysOfLabels } from "./state/label-keys.ts";
+import { disksOf, homeOf, nominationOf, standsAlike } from "./state/resident.ts";
+
+/** What a pod waits for. Replicas that failed together share one. */
+interface Wait {
+  readonly pod: Pod;
+  readonly failures: readonly Failure[];
+  /** The label keys of the pods whose coming or going could help. */
+  readonly anchors: readonly string[];
+  readonly books: readonly Book[];
+}
+
+/** Waiting pods, by key. */
+type Book = NoteBook<Wait>;
+
+const ALL: Book = { name: "waiting pods" };
+const FOR_ROOM: Book = { name: "pods waiting for room" };
+const FOR_STORAGE: Book = { name: "pods waiting for storage" };
+
+/** Label keys are dealt over a fixed number of books, since a store keeps every book that it has opened. */
+const LABEL_BOOKS = 64;
+
+function bookOfLabel(key: string): Book {
+  let hash = 0;
+  for (let at = 0; at < key.length; at++) hash = (hash * 31 + key.charCodeAt(at)) % LABEL_BOOKS;
+  return { name: `pods waiting for label ${hash}` };
+}
+
+const waitFor = (failures: readonly Failure[], pod: Pod): Wait => {
+  const anchors = distinct(failures.flatMap(({ selectors = [] }) => selectors.flatMap(anchorOf)));
+  const books = [ALL, ...anchors.map(bookOfLabel)];
+  if (failures.some(({ evictable, selectors }) => evictable && !selectors)) books.push(FOR_ROOM);
+  if (disksOf(pod.spec).length > 0) books.push(FOR_STORAGE);
+  return { pod, failures, anchors, books };
+};
+
+const sharedWaits = new WeakMap<readonly Failure[], Wait>();
+
+export function startWaiting(store: Store, key: string, pod: Pod, failures: readonly Failure[]): void {
+  const wait = sharedWaits.get(failures) ?? waitFor(failures, pod);
+  sharedWaits.set(failures, wait);
+  for (const book of wait.books) store.notes(book).set(key, wait);
+}
+
+export function stopWaiting(store: Store, key: string): void {
+  const wait = store.notes(ALL).get(key);
+  if (wait) for (const book of wait.books) store.notes(book).set(key, undefined);
+}
+
+export function countWaiting(store: Store): number {
+  return store.notes(ALL).size;
+}
+
+/** Wakes the pods of a book that a change may help. They leave the books, so a burst of changes wakes them once. */
+function release(store: Store, book: Book, wake: Wake, helps: (wait: Wait) => boolean = () => true): void {
+  let [last, helped]: [Wait | undefined, boolean] = [undefined, false];
+  for (const [key, wait] of store.notes(book).entries()) {
+    if (wait !== last) [last, helped] = [wait, helps(wait)];
+    if (!helped) continue;
+    stopWaiting(store, key);
+    wake(key);
+  }
+}
+
+function podChanged(store: Store, wake: Wake, before: Pod | undefined, after: Pod | undefined): void {
+  if (before && after && standsAlike(before, after)) return;
+  const held = before && (homeOf(before) ?? nominationOf(before));
+  if (held) {
+    const stays =
+      after && held === (homeOf(after) ?? nominationOf(after)) && jsonEqual(demandOf(before), demandOf(after));
+    if (!stays) release(store, FOR_ROOM, wake);
+  }
+  for (const pod of [held && before, after && homeOf(after) && after]) {
+    for (const key of pod ? keysOfLabels(pod.metadata.labels) : []) {
+      release(store, bookOfLabel(key), wake, ({ anchors }) => anchors.includes(key));
+    }
+  }
+}
+
+function nodeChanged(store: Store, wake: Wake, before: Node | undefined, after: Node | undefined): void {
+  if (before && after && placesAlike(before, after)) return;
+  release(store, ALL, wake, ({ pod, failures }) => {
+    // A pod that only waits for its volumes must look again when its node goes.
+    if (failures.length === 0) return after === undefined;
+    return failures.some((failure) => failure.mayBeCuredBy?.(pod, before, after) ?? true);
+  });
+}
+
+const STORAGE: readonly Resource[] = [
+  PersistentVolumeClaims,
+  PersistentVolumes,
+  StorageClasses,
+  CSINodes,
+  CSIDrivers,
+  CSIStorageCapacities,
+  VolumeAttachments,
+];
+
+export const onPossibleCure: Trigger = (wake: Wake, { store }: Context) => {
+  const waiting = store.notes(ALL);
+  const isTopological = ({ failures }: Wait): boolean => failures.some(({ mayBeCuredBy }) => !mayBeCuredBy);
+  store.onWrite(Pods, (before, after) => waiting.size > 0 && podChanged(store, wake, before, after));
+  store.onWrite(Nodes, (before, after) => waiting.size > 0 && nodeChanged(store, wake, before, after));
+  for (const resource of STORAGE) store.onWrite(resource, () => release(store, FOR_STORAGE, wake));
+  store.onWrite(Namespaces, (before, after) => {
+    if (before && after && before.metadata.labels !== after.metadata.labels) release(store, ALL, wake, isTopological);
+  });
+  // A Service's selector shapes the default spread constraints of the pods that it picks.
+  store.onWrite(Services, (before, after) => {
+    if (before?.spec.selector === after?.spec.selector) return;
+    const { namespace } = (after ?? before)?.metadata ?? {};
+    release(store, ALL, wake, ({ pod, anchors }) => {
+      return anchors.length > 0 && pod.metadata.namespace === namespace && !pod.spec.topologySpreadConstraints;
+    });
+  });
+};
