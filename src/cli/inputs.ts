@@ -1,12 +1,19 @@
 // The one way in for every command: the flags that name inputs, and the reading of them.
+import { basename } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
+import { caveatsOf, type Origin } from "../analysis/snapshot/contents.ts";
+import { Namespaces } from "../api/generated/resources.ts";
 import { UserError } from "../base/user-error.ts";
+import { counted } from "../base/wording.ts";
 import type { ControlPlaneOptions } from "../cluster/control-plane.ts";
 import type { Document } from "../cluster/document.ts";
+import type { LoadOptions } from "../cluster/load.ts";
 import type { NodePool } from "../cluster/node-pool.ts";
 import { documentsOfPools, parsePool } from "../cluster/pool-notation.ts";
 import { readFiles } from "../host/inputs/files.ts";
 import type { ChartOptions } from "../host/inputs/render.ts";
+import { readSchedulerConfig, type SchedulerConfig } from "../scheduler/config.ts";
+import { progressLine } from "./progress.ts";
 
 export interface FileFlags extends ChartOptions {
   readonly filename?: readonly string[] | undefined;
@@ -26,6 +33,7 @@ export interface InputFlags extends FileFlags, ClusterFlags {}
 export interface Inputs {
   /** What a live cluster or a snapshot holds: all of it fact, and all of its namespaces. Empty without one. */
   readonly state: readonly Document[];
+  readonly origin: Origin | undefined;
   /** The nodes of `--pool`, then the files. */
   readonly documents: readonly Document[];
   readonly pools: readonly NodePool[];
@@ -78,23 +86,71 @@ export function addInputFlags(command: Command): Command {
   );
 }
 
+export async function readSchedulerConfigFile(file: string): Promise<SchedulerConfig> {
+  const [document] = (await readFiles([file])).documents;
+  try {
+    return readSchedulerConfig(document?.json);
+  } catch (error) {
+    throw error instanceof UserError ? new UserError(`${file}: ${error.message}`) : error;
+  }
+}
+
 /** Reads all but a live cluster. No input at all is no error here. */
 export async function readFileInputs(flags: FileFlags): Promise<Inputs> {
   const { filename = [], pool: pools = [], namespace, seed } = flags;
+  const schedulerConfig = flags.schedulerConfig ? await readSchedulerConfigFile(flags.schedulerConfig) : undefined;
   const { documents, snapshots, notes } = await readFiles(filename, flags);
-  const [snapshot] = snapshots;
+  const [origin, another] = snapshots;
+  if (another) throw new UserError("the inputs hold more than one snapshot, and each is a whole cluster");
+  const isState = ({ source }: Document): boolean => source.type === "snapshot";
   return {
-    state: snapshot ? documents.filter(({ source }) => source.type === "snapshot") : [],
-    documents: [...documentsOfPools(pools), ...documents.filter(({ source }) => source.type !== "snapshot")],
+    state: documents.filter(isState),
+    origin,
+    documents: [...documentsOfPools(pools), ...documents.filter((document) => !isState(document))],
     pools,
     namespace,
-    options: { now: snapshot ? Date.parse(snapshot.takenAt) : Date.now(), seed },
-    notes,
+    options: { now: origin ? Date.parse(origin.takenAt) : Date.now(), seed, schedulerConfig },
+    notes: [...notes, ...(origin ? caveatsOf(origin) : [])],
   };
 }
 
 /** Reads the files, and the live cluster if one is meant. */
 export async function readInputs(flags: InputFlags): Promise<Inputs> {
-  if (!flags.filename && !flags.pool) throw new UserError("there is nothing to read: name files with -f");
-  return readFileInputs(flags);
+  const files = await readFileInputs(flags);
+  const isNamed = flags.kubeconfig !== undefined || flags.context !== undefined;
+  if (isNamed && (files.origin || flags.offline)) {
+    throw new UserError(`${files.origin ? "a snapshot" : "--offline"} does not go with --kubeconfig or --context`);
+  }
+  const mayReadCurrent = !flags.offline && !files.origin;
+  if (isNamed || (mayReadCurrent && (runsAsKubectlPlugin() || (!flags.filename && (await pointsAtBerth()))))) {
+    return withLiveState(files, flags);
+  }
+  if (flags.filename || flags.pool) return files;
+  throw new UserError("there is nothing to read: name files with -f, or a cluster with --context or --kubeconfig");
+}
+
+export function runsAsKubectlPlugin(): boolean {
+  return basename(process.argv[1] ?? "").startsWith("kubectl-berth");
+}
+
+async function pointsAtBerth(): Promise<boolean> {
+  const { KUBECONFIG } = process.env;
+  return Boolean(KUBECONFIG && (await (await import("../host/state/kubeconfig.ts")).isBerthKubeconfig(KUBECONFIG)));
+}
+
+async function withLiveState(files: Inputs, flags: InputFlags): Promise<Inputs> {
+  const { findTarget } = await import("../host/remote/kubeconfig.ts");
+  const { readCluster } = await import("../host/remote/read-cluster.ts");
+  const target = await findTarget(flags);
+  const namespace = flags.namespace ?? target.namespace;
+  const progress = progressLine();
+  const onProgress = (count: number): void => progress.show(`Reading ${target.name}: ${counted(count, "object")}`);
+  const { documents: state, origin } = await readCluster(target, { namespace, onProgress }).finally(progress.end);
+  const options = { ...files.options, now: Date.parse(origin.takenAt) };
+  return { ...files, state, origin, namespace, options, notes: [...files.notes, ...caveatsOf(origin)] };
+}
+
+/** A cluster that was read whole has all its namespaces. Otherwise those that manifests name are assumed. */
+export function loadOptionsOf({ namespace, origin }: Inputs): LoadOptions {
+  return { namespace, namespacesAreKnown: origin !== undefined && !origin.unread.includes(Namespaces.id) };
 }

@@ -1,4 +1,4 @@
-import type { NodeGroup } from "../analysis/explain/groups.ts";
+import type { GroupSummary } from "../analysis/explain/groups.ts";
 import { sumOf } from "../base/collections.ts";
 import { counted } from "../base/wording.ts";
 import { paint, printable, terminalWidth, widthOf } from "./terminal.ts";
@@ -7,10 +7,10 @@ const MOST_GROUPS = 6;
 const NAMES_WIDTH = 36;
 
 /** `n1, n2, +14`: as many names as are short enough, and at least one. */
-export function someNames(names: readonly string[], width = NAMES_WIDTH): string {
+export function someNames(names: readonly string[], count = names.length): string {
   let shown = 1;
-  while (shown < names.length && names.slice(0, shown + 1).join(", ").length <= width) shown++;
-  const more = shown < names.length ? [`+${names.length - shown}`] : [];
+  while (shown < names.length && names.slice(0, shown + 1).join(", ").length <= NAMES_WIDTH) shown++;
+  const more = shown < count ? [`+${count - shown}`] : [];
   return printable([...names.slice(0, shown), ...more].join(", "));
 }
 
@@ -25,7 +25,7 @@ export function withRemarks(rows: readonly (readonly [line: string, remark?: str
 }
 
 /** A line for each cause of each group: `2 nodes  already hold a pod with app=web (…)  n1, n2`. */
-export function nodeGroupLines(groups: readonly NodeGroup[], indent = "    ", most = MOST_GROUPS): string[] {
+export function nodeGroupLines(groups: readonly GroupSummary[], indent = "    ", most = MOST_GROUPS): string[] {
   const shown = groups.length > most + 1 ? groups.slice(0, most) : groups;
   const rest = groups.slice(shown.length);
   const label = (count: number): string => counted(count, "node ", "nodes");
@@ -36,7 +36,7 @@ export function nodeGroupLines(groups: readonly NodeGroup[], indent = "    ", mo
     `${indent}${(count === undefined ? "and" : label(count)).padStart(width)}  ${printable(text)}`;
   const rows = shown.flatMap(({ count, nodes, causes }) =>
     causes.map(({ text }, at) =>
-      at === 0 ? ([line(count, text), someNames(nodes)] as const) : ([line(undefined, text)] as const),
+      at === 0 ? ([line(count, text), someNames(nodes, count)] as const) : ([line(undefined, text)] as const),
     ),
   );
   const others = `fail in ${rest.length} other ways, each for at least ${counted(rest[0]?.causes.length ?? 0, "reason")}`;

@@ -23,6 +23,19 @@ export interface NodeGroup {
   readonly text: string;
 }
 
+/** A group for reports, which holds only text and the first few names. */
+export interface GroupSummary {
+  readonly count: number;
+  readonly nodes: readonly string[];
+  readonly causes: readonly Pick<Cause, "text">[];
+}
+
+const NAMES_IN_SUMMARY = 10;
+
+export function summaryOf({ count, nodes, causes }: NodeGroup): GroupSummary {
+  return { count, nodes: nodes.slice(0, NAMES_IN_SUMMARY), causes: causes.map(({ text }) => ({ text })) };
+}
+
 /** The scheduler's verdicts on a pod, and the same for people. */
 export function whyPending(cluster: ControlPlane, pod: Pod): { explanation: Explanation; groups: NodeGroup[] } {
   const explanation = explainPod(cluster, pod, cluster.options.schedulerConfig);

@@ -18,6 +18,7 @@ import {
   refusal,
   refusalFor,
 } from "./outcome.ts";
+import { keepingPlaceholders } from "./placeholders.ts";
 import { mergeThreeWays } from "./three-way-merge.ts";
 
 /** What kubectl keeps in an annotation. Here it cannot leak into a report, or outgrow the limit on annotations. */
@@ -62,8 +63,9 @@ function applyOfKind(cluster: ControlPlane, kind: Kind, document: Document, opti
   if (before) {
     const previous = applied.get(before.metadata.uid) ?? lastAppliedTo(before);
     const live = storedAs?.fromStored(before) ?? before;
-    const merged = readObject(kind, mergeThreeWays(SCHEMAS[kind.resource.schema], previous, wanted, live)).value;
-    object = api.update(resource, toStored(withMetadata(merged, name)), request);
+    const merged = mergeThreeWays(SCHEMAS[kind.resource.schema], previous, wanted, live);
+    const updated = readObject(kind, keepingPlaceholders(merged, live)).value;
+    object = api.update(resource, toStored(withMetadata(updated, name)), request);
   } else object = api.create(resource, toStored(value), request);
   applied.set(object.metadata.uid, wanted);
   return { type: "loaded", document, resource, object, before, isFact: false, warnings };

@@ -1,6 +1,6 @@
 import { DecodeError } from "../../api/decode.ts";
-import { ApiError } from "../../api/errors.ts";
-import { BUILT_IN_RESOURCES } from "../../api/generated/resources.ts";
+import { ApiError, InvalidError } from "../../api/errors.ts";
+import { BUILT_IN_RESOURCES, Secrets } from "../../api/generated/resources.ts";
 import type { KubeObject, Name } from "../../api/object.ts";
 import { groupOf, type Resource } from "../../api/resource.ts";
 import { isJsonObject, type JsonPath } from "../../base/json.ts";
@@ -43,7 +43,7 @@ export interface Refusal extends Name {
   readonly kind: string;
   /** Absent for an unknown kind. */
   readonly resource: Resource | undefined;
-  /** As kubectl would show it. */
+  /** As kubectl would show it, but without private values. */
   readonly message: string;
   readonly cause: RefusalCause;
 }
@@ -73,11 +73,28 @@ export function refusal(
 /** The refusal that an error stands for. Any other error is thrown on. */
 export function refusalFor(error: unknown, document: Document, resource: Resource, options: LoadOptions): Refusal {
   if (error instanceof ApiError) {
-    return refusal(document, resource, options, { message: error.message, cause: { type: "api", error } });
+    return refusal(document, resource, options, {
+      message: discreet(error, document, resource),
+      cause: { type: "api", error },
+    });
   }
   if (!(error instanceof DecodeError)) throw error;
   const message = cannotBeHandled(resource, error.message);
   return refusal(document, resource, options, { message, cause: { type: "wrong-type", error } });
+}
+
+/** The API quotes what it refuses, which can be a whole template with its environment. */
+function discreet(error: ApiError, { json }: Document, resource: Resource): string {
+  if (!(error instanceof InvalidError)) return error.message;
+  const errors = error.errors.map((each) => {
+    const isPrivate =
+      (resource === Secrets && /^(data|stringData)/.test(each.field)) ||
+      /\.env\[\d+\]\.value$/.test(each.field) ||
+      /"(env|command|args)":\[/.test(JSON.stringify(each.value ?? null));
+    // What follows the first line is a diff.
+    return { ...each, value: isPrivate ? undefined : each.value, detail: each.detail?.split("\n")[0] };
+  });
+  return new InvalidError(resource, error.details?.name ?? nameOf(json, resource, {}).name, errors).message;
 }
 
 export function cannotBeHandled({ kind, version }: Resource, why: string): string {

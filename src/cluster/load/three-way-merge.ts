@@ -1,6 +1,6 @@
 import { typeOf } from "../../api/schema.ts";
 import type { Schema } from "../../api/schema-types.ts";
-import { isJsonObject, type JsonObject, valueAt } from "../../base/json.ts";
+import { isJsonObject, type JsonObject, jsonEqual, valueAt } from "../../base/json.ts";
 
 /**
  * What `kubectl apply` makes of a live value: all that is `wanted`, and of the rest, what the `previous` manifest did not
@@ -13,6 +13,9 @@ export function mergeThreeWays(field: Schema | undefined, previous: unknown, wan
     return mergeLists(field, Array.isArray(previous) ? previous : [], wanted, live);
   }
   if (!isJsonObject(wanted) || !isJsonObject(live) || strategy === "replace") return wanted;
+  // Of a selector, managed fields say only that it was set, as a whole.
+  const isAtomic = field && (field["x-kubernetes-map-type"] ?? typeOf(field)["x-kubernetes-map-type"]) === "atomic";
+  if (isAtomic && jsonEqual(previous, {})) return wanted;
   return mergeObjects(field, isJsonObject(previous) ? previous : {}, wanted, live, strategy.includes("retainKeys"));
 }
 

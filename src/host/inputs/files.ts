@@ -1,4 +1,5 @@
 import { createReadStream, readFileSync } from "node:fs";
+import type { Origin } from "../../analysis/snapshot/contents.ts";
 import { sumOf } from "../../base/collections.ts";
 import { valueAt } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
@@ -8,7 +9,7 @@ import type { Document, Source } from "../../cluster/document.ts";
 import { type Found, findInputs, orInputError } from "./find.ts";
 import { InputError } from "./input-error.ts";
 import type { ChartOptions } from "./render.ts";
-import { type Origin, originOfSnapshot } from "./snapshot-file.ts";
+import { originOfSnapshot } from "./snapshot-file.ts";
 import { objectsIn, parseText } from "./text.ts";
 
 export interface Files {

@@ -1,18 +1,10 @@
-import { isJsonObject, valueAt } from "../../base/json.ts";
+import type { Origin } from "../../analysis/snapshot/contents.ts";
+import { valueAt } from "../../base/json.ts";
 import type { Manifest } from "../../cluster/document.ts";
 import { InputError } from "./input-error.ts";
 
 const FORMAT_VERSION = 1;
 const HEADER = "berthSnapshot";
-
-/** Where and when a cluster's state was read, and how much of it. */
-export interface Origin {
-  readonly context: string;
-  readonly kubernetesVersion: string;
-  readonly takenAt: string;
-  /** The resources that could not be listed. */
-  readonly unread: readonly string[];
-}
 
 /** A snapshot's text, in pieces: a List with a header, one object to a line. */
 export function* snapshotText(origin: Origin, objects: Iterable<Manifest>): Generator<string> {
@@ -28,11 +20,10 @@ export function* snapshotText(origin: Origin, objects: Iterable<Manifest>): Gene
 
 /** The header of a document that is a snapshot. */
 export function originOfSnapshot(document: unknown, file: string): Origin | undefined {
-  const header = valueAt(document, [HEADER]);
-  if (header === undefined) return undefined;
-  const { version, context, kubernetesVersion, takenAt, unread } = isJsonObject(header)
-    ? header
-    : ({ version: undefined } as Record<string, unknown>);
+  if (valueAt(document, [HEADER]) === undefined) return undefined;
+  const field = (...path: string[]): unknown => valueAt(document, [HEADER, ...path]);
+  const texts = (...path: string[]): string[] => [field(...path) ?? []].flat().map(String);
+  const version = field("version");
   if (typeof version === "number" && version > FORMAT_VERSION) {
     throw new InputError(
       file,
@@ -40,13 +31,16 @@ export function originOfSnapshot(document: unknown, file: string): Origin | unde
       `this snapshot has format ${version}, and this Berth reads format ${FORMAT_VERSION}: upgrade Berth`,
     );
   }
-  if (version !== FORMAT_VERSION || !Array.isArray(unread) || Number.isNaN(Date.parse(String(takenAt)))) {
+  const takenAt = String(field("takenAt"));
+  if (version !== FORMAT_VERSION || Number.isNaN(Date.parse(takenAt)))
     throw new InputError(file, 1, "this snapshot's header is damaged");
-  }
+  const [namespace] = texts("readOnlyIn", "namespace");
   return {
-    context: String(context),
-    kubernetesVersion: String(kubernetesVersion),
-    takenAt: String(takenAt),
-    unread: unread.map(String),
+    context: String(field("context")),
+    kubernetesVersion: String(field("kubernetesVersion")),
+    takenAt,
+    unread: texts("unread"),
+    readOnlyIn: namespace ? { namespace, resources: texts("readOnlyIn", "resources") } : undefined,
+    gatekeepers: texts("gatekeepers"),
   };
 }

@@ -30,6 +30,13 @@ export async function parseText(content: Buffer | string, name: string): Promise
   }
 }
 
+/** By the byte order mark, or else by the zero byte that the first character has in UTF-16. */
+export function encodingOf(bytes: Buffer): "utf-8" | "utf-16le" | "utf-16be" {
+  const start = bytes.toString("hex", 0, 2);
+  if (start === "0000") return "utf-8";
+  return /^(fffe|..00)$/.test(start) ? "utf-16le" : /^(feff|00..)$/.test(start) ? "utf-16be" : "utf-8";
+}
+
 async function asUtf8(bytes: Buffer, name: string): Promise<Buffer> {
   const mark = bytes.toString("hex", 0, 3);
   try {
@@ -37,12 +44,8 @@ async function asUtf8(bytes: Buffer, name: string): Promise<Buffer> {
       const { gunzipSync } = await import("node:zlib");
       return await asUtf8(gunzipSync(bytes, { maxOutputLength: LIMITS.inputBytes, chunkSize: 2 ** 20 }), name);
     }
-    const wide = /^(fffe|[^0].00|0[^0]00)/.test(mark)
-      ? "utf-16le"
-      : /^(feff|00(?!00))/.test(mark)
-        ? "utf-16be"
-        : undefined;
-    if (wide) return Buffer.from(new TextDecoder(wide, { fatal: true }).decode(bytes));
+    const encoding = encodingOf(bytes);
+    if (encoding !== "utf-8") return Buffer.from(new TextDecoder(encoding, { fatal: true }).decode(bytes));
   } catch (error) {
     throw error instanceof InputError
       ? error

@@ -1,0 +1,71 @@
+import { createWriteStream } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { PassThrough, Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { createGzip } from "node:zlib";
+import type { Command } from "commander";
+import { redactor } from "../../analysis/snapshot/redact.ts";
+import { KUBERNETES_VERSION } from "../../api/well-known.ts";
+import { timestampOf } from "../../base/clock.ts";
+import { countOf } from "../../base/collections.ts";
+import { UserError } from "../../base/user-error.ts";
+import { counted } from "../../base/wording.ts";
+import { snapshotText } from "../../host/inputs/snapshot-file.ts";
+import { addClusterFlags, type InputFlags, readInputs, repeated } from "../inputs.ts";
+import { printable } from "../terminal.ts";
+
+export function register(program: Command): void {
+  const command = program
+    .command("snapshot")
+    .description("Save what placement needs of a cluster to one file, without its private values")
+    .argument("[file]", "where to save it, compressed if the name ends in .gz (default: stdout)")
+    .option("-o, --output <file>", "the same as the argument")
+    .option("-f, --filename <path>", "take a dump in place of a live cluster (repeatable)", repeated)
+    .option("-n, --namespace <name>", "where to list the kinds that you may not list everywhere");
+  addClusterFlags(command).action(snapshot);
+}
+
+async function snapshot(argument: string | undefined, flags: InputFlags & { output?: string }): Promise<void> {
+  const file = argument ?? flags.output ?? "-";
+  const { state, documents, notes, options, ...inputs } = await readInputs({
+    ...flags,
+    offline: Boolean(flags.filename),
+  });
+  const ofDump = {
+    context: "a dump",
+    kubernetesVersion: KUBERNETES_VERSION,
+    takenAt: timestampOf(options.now),
+    unread: [],
+    gatekeepers: [],
+  };
+  const redact = redactor();
+  const objects = [...state, ...documents].flatMap(({ json }) => redact(json) ?? []);
+  const text = Readable.from(snapshotText(inputs.origin ?? ofDump, objects));
+  // `-o json` is a habit from the other commands, and a snapshot is JSON.
+  const toStdout = file === "-" || file === "json";
+  if (toStdout) await pipeline(text, process.stdout, { end: false });
+  else await save(text, file);
+  const count = (kind: string): string =>
+    counted(
+      countOf(objects, (object) => object.kind === kind),
+      kind.toLowerCase(),
+    );
+  const saved = `Saved ${counted(objects.length, "object")}, with ${count("Node")} and ${count("Pod")}${toStdout ? "" : `, to ${file}`}.`;
+  console.error(printable([...notes, saved].join("\n")));
+}
+
+/** An older file stays whole until the new one is. */
+async function save(text: Readable, file: string): Promise<void> {
+  const partial = `${file}.${process.pid}.partial`;
+  try {
+    await pipeline(
+      text,
+      file.endsWith(".gz") ? createGzip() : new PassThrough(),
+      createWriteStream(partial, { mode: 0o600, flush: true }),
+    );
+    await rename(partial, file);
+  } catch (error) {
+    await rm(partial, { force: true });
+    throw new UserError(`${file} could not be written: ${(error as Error).message.split(",")[0]}`);
+  }
+}
