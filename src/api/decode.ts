@@ -89,7 +89,15 @@ const SPECIAL_READERS: Readonly<Record<string, Reader>> = {
   Time: (json, walk) =>
     /^[-\d]{10}T[:\d]{8}Z$/.test(readTime(json, walk)) ? json : timestampOf(Date.parse(`${json}`)),
   MicroTime: readTime,
+  JSONSchemaPropsOrArray: (json, walk) => (Array.isArray(json) ? json : readNestedSchema(json, walk)),
+  JSONSchemaPropsOrBool: (json, walk) => (typeof json === "boolean" ? json : readNestedSchema(json, walk)),
 };
+
+/** Upstream reads these with a decoder of their own, which drops unknown fields without a word. */
+function readNestedSchema(json: unknown, walk: Walk): unknown {
+  const read = readerOfType("io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.JSONSchemaProps");
+  return read(json, { ...walk, unknownFields: [] });
+}
 
 function readTime(json: unknown, walk: Walk): string {
   if (typeof json !== "string") return mismatch(json, "string", walk);

@@ -25,11 +25,12 @@ export function markedForDeletion<T extends KubeObject>(
   request: DeleteRequest,
   now: number,
 ): T {
-  const { deletionTimestamp, deletionGracePeriodSeconds: before = 0, generation, finalizers } = object.metadata;
+  const begun = kind.beginDeletion?.(object) ?? object;
+  const { deletionTimestamp, deletionGracePeriodSeconds: before = 0, generation, finalizers } = begun.metadata;
   const asked = kind.gracePeriod?.(object, request.gracePeriodSeconds) ?? 0;
   const seconds = deletionTimestamp ? Math.min(asked, before) : asked;
   const since = deletionTimestamp ? Date.parse(deletionTimestamp) - before * SECOND : now;
-  return withMetadata(kind.beginDeletion?.(object) ?? object, {
+  return withMetadata(begun, {
     deletionTimestamp: timestampOf(since + seconds * SECOND),
     deletionGracePeriodSeconds: kind.holdsDeletion?.(object) ? undefined : seconds,
     generation: generation && !deletionTimestamp ? generation + 1 : generation,

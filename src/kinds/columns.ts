@@ -64,9 +64,13 @@ export function abridged(items: readonly string[], whenEmpty = ""): string {
 /** The wide columns of a kind that makes pods. */
 export function templateColumns<T>(
   specOf: (object: T) => PodSpec | undefined,
-  selector: (object: T) => string,
+  selector?: (object: T) => string,
 ): Column<T>[] {
   const listed = (key: "name" | "image") => (object: T) =>
     (specOf(object)?.containers ?? []).map((container) => container[key]).join(",");
-  return [wide("Containers", listed("name")), wide("Images", listed("image")), wide("Selector", selector)];
+  return [
+    wide("Containers", listed("name")),
+    wide("Images", listed("image")),
+    ...(selector ? [wide("Selector", selector)] : []),
+  ];
 }

@@ -122,7 +122,10 @@ function checkHostPorts(container: Field<T.Container>, taken: Set<unknown>): voi
 
 function checkInitContainer(container: Field<T.Container>, spec: T.PodSpec): void {
   const { restartPolicy, resizePolicy } = container.value;
-  if (isSidecar(container.value)) return checkHooksAndProbes(container, spec);
+  if (isSidecar(container.value)) {
+    checkHooksAndProbes(container, spec);
+    return;
+  }
   for (const key of ["lifecycle", ...PROBES] as const) {
     container.at(key).absent("may not be set for init containers without restartPolicy=Always");
   }

@@ -29,7 +29,10 @@ const checkVariableName: Syntax = (name) =>
 export function checkFieldRef(reference: Field<T.ObjectFieldSelector>, supported: readonly string[]): void {
   const { apiVersion, fieldPath } = reference.value;
   const path = reference.at("fieldPath");
-  if (!fieldPath) return path.missing();
+  if (!fieldPath) {
+    path.missing();
+    return;
+  }
   const [, map, key = ""] = /^(.+?)\['(.*)'\]$/s.exec(fieldPath) ?? [];
   const refuse = (why: string): void => path.invalid(`error converting fieldPath: ${why}`);
   const named = fieldPath === "spec.host" ? "spec.nodeName" : fieldPath;

@@ -37,7 +37,10 @@ function checkPod(pod: Field<Pod>, old: Pod | undefined): void {
   checkPodSpec(spec);
   spec.at("containers").each(checkImageSpacing);
   spec.at("initContainers").each(checkImageSpacing);
-  if (old) return checkSpecUpdate(spec, old.spec);
+  if (old) {
+    checkSpecUpdate(spec, old.spec);
+    return;
+  }
   spec.at("ephemeralContainers").absent("cannot be set on create; use the ephemeralcontainers updates instead");
   if (spec.value.schedulingGates)
     spec.at("nodeName").absent("cannot be set until all schedulingGates have been cleared");

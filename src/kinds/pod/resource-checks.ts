@@ -63,7 +63,10 @@ export function checkResources(
 /** Amounts for the pod as a whole must hold what its containers ask for. */
 export function checkPodLevelResources(resources: Field<ResourceRequirements>, spec: PodSpec): void {
   const { limits, requests, claims } = resources.value;
-  if (spec.os?.name === "windows") return resources.forbidden("may not be set for a windows pod");
+  if (spec.os?.name === "windows") {
+    resources.forbidden("may not be set for a windows pod");
+    return;
+  }
   if (claims) resources.at("claims").forbidden("claims may not be set for Resources at pod-level");
   for (const side of ["limits", "requests"] as const) {
     resources.at(side).entries((amount, name) => {

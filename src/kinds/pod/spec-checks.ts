@@ -29,9 +29,13 @@ const checkSearchDomain: Syntax = (domain) => {
 
 function checkDns(config: Field<T.PodDNSConfig | undefined>, policy: string | undefined): void {
   const { nameservers = [], searches = [] } = config.value ?? {};
-  if (policy === "None" && !config.value) return config.missing("must provide `dnsConfig` when `dnsPolicy` is None");
+  if (policy === "None" && !config.value) {
+    config.missing("must provide `dnsConfig` when `dnsPolicy` is None");
+    return;
+  }
   if (policy === "None" && nameservers.length === 0) {
-    return config.at("nameservers").missing("must provide at least one DNS nameserver when `dnsPolicy` is None");
+    config.at("nameservers").missing("must provide at least one DNS nameserver when `dnsPolicy` is None");
+    return;
   }
   if (!config.value) return;
   if (nameservers.length > 3) config.at("nameservers").invalid("must not have more than 3 nameservers");

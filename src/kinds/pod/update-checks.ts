@@ -70,7 +70,8 @@ function checkNarrowing(spec: Field<T.PodSpec>, old: T.PodSpec): void {
   const shown = (value: unknown): unknown => goStruct("core.v1.NodeSelectorTerm", value);
   if (before.length === 0) return;
   if (before.length !== terms.value?.length) {
-    return terms.invalid("no additions/deletions to non-empty NodeSelectorTerms list are allowed", shown(terms.value));
+    terms.invalid("no additions/deletions to non-empty NodeSelectorTerms list are allowed", shown(terms.value));
+    return;
   }
   terms.each((term, at) => {
     const was = before[at] ?? {};

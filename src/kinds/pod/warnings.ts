@@ -168,7 +168,7 @@ export function podWarnings(template: T.PodTemplateSpec, path: string): string[]
 }
 
 /** For an object whose name ends up in a pod's hostname. */
-export function nameWarnings({ metadata }: KubeObject, use: string): string[] {
+export function nameWarnings({ metadata }: KubeObject, use = "Pod names and hostnames"): string[] {
   const faults = checkDnsLabel(metadata.name).join(" ");
   const why = `this is used in ${use}, which can result in surprising behavior`;
   return faults ? [`metadata.name: ${why}; a DNS label is recommended: [${faults}]`] : [];

@@ -1,0 +1,118 @@
+import { ResourceQuotas } from "../../api/generated/resources.ts";
+import type { ResourceQuota, ResourceQuotaSpec, ScopedResourceSelectorRequirement } from "../../api/generated/types.ts";
+import type { Syntax } from "../../api/names.ts";
+import { compareQuantities } from "../../api/quantity.ts";
+import { jsonEqual } from "../../base/json.ts";
+import { amendSpec, rounded } from "../amend.ts";
+import { checkAmount, checkResourceName, isBuiltInQuota } from "../amounts.ts";
+import { AGE, NAME, text } from "../columns.ts";
+import { type Field, validator } from "../field.ts";
+import { goStruct } from "../go-values.ts";
+import type { Kind } from "../kind.ts";
+
+const OF_PODS = /^(pods|((requests|limits)\.)?(cpu|memory))$/;
+
+/** The built-in resources that each scope can limit. */
+const SCOPES = new Map([
+  ["Terminating", OF_PODS],
+  ["NotTerminating", OF_PODS],
+  ["BestEffort", /^pods$/],
+  ["NotBestEffort", OF_PODS],
+  ["PriorityClass", OF_PODS],
+  ["CrossNamespacePodAffinity", OF_PODS],
+  ["VolumeAttributesClass", /^(persistentvolumeclaims|requests\.storage)$/],
+]);
+
+const checkQuotaName: Syntax = (name) =>
+  name.includes("/") || isBuiltInQuota(name)
+    ? checkResourceName(name)
+    : [...checkResourceName(name), "must be a standard resource for quota"];
+
+function checkScope(
+  field: Field<unknown>,
+  scope: string,
+  { hard = {} }: ResourceQuotaSpec,
+  shown: unknown,
+  where: Field<unknown> = field,
+): void {
+  const limits = SCOPES.get(scope);
+  if (!limits) where.invalid("unsupported scope", where === field ? shown : scope);
+  else if (Object.keys(hard).some((name) => isBuiltInQuota(name) && !limits.test(name)))
+    field.invalid("unsupported scope applied to resource", shown);
+}
+
+const hasConflict = (scopes: readonly string[]): boolean =>
+  ["BestEffort", "Terminating"].some((scope) => scopes.includes(scope) && scopes.includes(`Not${scope}`));
+
+function checkScopeOperator(expression: Field<ScopedResourceSelectorRequirement>): void {
+  const { scopeName, operator, values } = expression.value;
+  if (SCOPES.has(scopeName) && !scopeName.endsWith("Class") && operator !== "Exists") {
+    const scopes =
+      "ResourceQuotaScopeTerminating, ResourceQuotaScopeNotTerminating, ResourceQuotaScopeBestEffort, ResourceQuotaScopeNotBestEffort or ResourceQuotaScopeCrossNamespacePodAffinity";
+    expression.at("operator").invalid(`must be 'Exists' when scope is any of ${scopes}`);
+  }
+  if (operator === "In" || operator === "NotIn") {
+    expression
+      .at("values")
+      .required("must be at least one value when `operator` is 'In' or 'NotIn' for scope selector");
+  } else if (operator !== "Exists" && operator !== "DoesNotExist")
+    expression.at("operator").invalid("not a valid selector operator");
+  else if (values)
+    expression.at("values").invalid("must be no value when `operator` is 'Exist' or 'DoesNotExist' for scope selector");
+}
+
+function checkSpec(spec: Field<ResourceQuotaSpec>): void {
+  const { scopes = [], scopeSelector } = spec.value;
+  spec.at("hard").entries((amount, name) => {
+    amount.holding(name).is(checkQuotaName);
+    checkAmount(amount, name);
+  });
+  for (const scope of scopes) checkScope(spec.at("scopes"), scope, spec.value, scopes);
+  if (hasConflict(scopes)) spec.at("scopes").invalid("conflicting scopes");
+  const expressions = spec.at("scopeSelector").at("matchExpressions");
+  for (const expression of expressions.value ?? []) {
+    const field = expressions.holding(expression);
+    checkScope(
+      field,
+      expression.scopeName,
+      spec.value,
+      goStruct("core.v1.ScopeSelector", scopeSelector),
+      field.at("scopeName"),
+    );
+    checkScopeOperator(field);
+  }
+  if (hasConflict(expressions.value?.map(({ scopeName }) => scopeName) ?? []))
+    expressions.invalid("conflicting scopes", spec.value.scopes ?? null);
+}
+
+function warnings({ spec: { hard = {} } }: ResourceQuota, old: ResourceQuota | undefined): string[] {
+  return (old ? [] : ["cpu", "memory", "storage", "ephemeral-storage"]).flatMap((name) => {
+    const key = hard[`requests.${name}`] ? `requests.${name}` : name;
+    const [request, limit] = [hard[key], hard[`limits.${name}`]];
+    const exceeds = request && limit && compareQuantities(request, limit) > 0;
+    return exceeds ? [`ResourceQuota ${key} (${request}) should be less than limits.${name} (${limit})`] : [];
+  });
+}
+
+const usageCell =
+  (ofLimits: boolean) =>
+  ({ status: { hard = {}, used = {} } }: ResourceQuota): string =>
+    Object.keys(hard)
+      .filter((name) => name.startsWith("limits.") === ofLimits)
+      .sort()
+      .map((name) => `${name}: ${used[name] ?? 0}/${hard[name]}`)
+      .join(", ");
+
+export const resourceQuota: Kind<ResourceQuota> = {
+  resource: ResourceQuotas,
+  returnsDeleted: true,
+  defaults: (quota) => amendSpec(quota, { hard: rounded(quota.spec.hard) }),
+  validate: validator((quota, old) => {
+    const scopes = quota.at("spec").at("scopes");
+    const setOf = (list: readonly string[] = []): string[] => [...new Set(list)].sort();
+    checkSpec(quota.at("spec"));
+    if (old && !jsonEqual(setOf(scopes.value), setOf(old.spec.scopes))) scopes.invalid("field is immutable");
+  }),
+  warnings,
+  columns: [NAME, text("Request", usageCell(false)), text("Limit", usageCell(true)), AGE],
+};

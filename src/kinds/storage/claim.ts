@@ -1,0 +1,108 @@
+import { PersistentVolumeClaims } from "../../api/generated/resources.ts";
+import type { PersistentVolumeClaim, PersistentVolumeClaimSpec } from "../../api/generated/types.ts";
+import { isDeleting, type KubeObject } from "../../api/object.ts";
+import { compareQuantities } from "../../api/quantity.ts";
+import { jsonEqual } from "../../base/json.ts";
+import { amend, amendSpec, fill } from "../amend.ts";
+import { AGE, NAME, text, UNSET, wide } from "../columns.ts";
+import { type Field, validator } from "../field.ts";
+import type { Kind } from "../kind.ts";
+import { claimSpecDefaults } from "../pod/defaults.ts";
+import { describeChange } from "../pod/describe-change.ts";
+import { fractionalBytes } from "../pod/warnings.ts";
+import { checkClaimSpec } from "./claim-checks.ts";
+
+const OLD_CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
+const PENDING = { phase: "Pending" } as const;
+const SHORT_MODES = { ReadWriteOnce: "RWO", ReadOnlyMany: "ROX", ReadWriteMany: "RWX", ReadWriteOncePod: "RWOP" };
+
+type Classed = KubeObject & { readonly spec: { readonly storageClassName?: string | undefined } };
+
+export const classCell = ({ metadata, spec }: Classed): string =>
+  metadata.annotations?.[OLD_CLASS_ANNOTATION] ?? spec.storageClassName ?? "";
+
+export const modesCell = (modes: readonly string[] = []): string =>
+  Object.entries(SHORT_MODES)
+    .flatMap(([mode, short]) => (modes.includes(mode) ? short : []))
+    .join(",");
+
+export function storageWarnings({ metadata }: KubeObject, path: string, amount: string | undefined): string[] {
+  const fraction = fractionalBytes(amount);
+  const isOld = metadata.annotations?.[OLD_CLASS_ANNOTATION] !== undefined;
+  return [
+    ...(isOld
+      ? [
+          `metadata.annotations[${OLD_CLASS_ANNOTATION}]: deprecated since v1.8; use "storageClassName" attribute instead`,
+        ]
+      : []),
+    ...(fraction ? [`${path}[storage]: ${fraction}`] : []),
+  ];
+}
+
+/** `dataSource` and `dataSourceRef` mirror each other. The older field alone takes only claims and snapshots. */
+function prepare(claim: PersistentVolumeClaim): PersistentVolumeClaim {
+  const { dataSource: given, dataSourceRef } = claim.spec;
+  const group = given?.apiGroup ?? "";
+  const isKnown =
+    given?.kind === "PersistentVolumeClaim"
+      ? group === ""
+      : given?.kind === "VolumeSnapshot" && group === "snapshot.storage.k8s.io";
+  const reference = dataSourceRef?.namespace ? undefined : dataSourceRef;
+  const source = reference || isKnown ? given : undefined;
+  return amendSpec(claim, { dataSource: source ?? reference, dataSourceRef: reference ?? source });
+}
+
+function checkUpdate(spec: Field<PersistentVolumeClaimSpec>, { spec: old, status }: PersistentVolumeClaim): void {
+  const [wanted = "0", before = "0"] = [spec.value, old].map(({ resources }) => resources?.requests?.storage);
+  const { volumeAttributesClassName, resources } = old;
+  const rest = {
+    ...spec.value,
+    volumeName: old.volumeName && spec.value.volumeName,
+    storageClassName: old.storageClassName === undefined ? undefined : spec.value.storageClassName,
+    ...(status.phase === "Bound" && {
+      volumeAttributesClassName,
+      resources: {
+        ...spec.value.resources,
+        requests: { ...spec.value.resources?.requests, storage: resources?.requests?.storage },
+      },
+    }),
+  };
+  if (!jsonEqual(rest, old)) {
+    const exceptions = "resources.requests and volumeAttributesClassName for bound claims";
+    spec.forbidden(`spec is immutable after creation except ${exceptions}\n${describeChange(old, rest)}`);
+  }
+  if (compareQuantities(wanted, before) < 0 && compareQuantities(wanted, status.capacity?.storage ?? "0") <= 0) {
+    spec
+      .at("resources")
+      .at("requests")
+      .child("storage", wanted)
+      .forbidden("field can not be less than status.capacity");
+  }
+}
+
+export const claim: Kind<PersistentVolumeClaim> = {
+  resource: PersistentVolumeClaims,
+  returnsDeleted: true,
+  defaults: (object) =>
+    amend(object, { spec: claimSpecDefaults(object.spec), status: fill(object.status ?? {}, PENDING) }),
+  initialStatus: () => PENDING,
+  prepare,
+  validate: validator((object, old) => {
+    checkClaimSpec(object.at("spec"));
+    if (!old) return;
+    checkUpdate(object.at("spec"), old);
+    object.child("volumeMode", object.value.spec.volumeMode).unchanged(old.spec.volumeMode);
+  }),
+  warnings: (object) => storageWarnings(object, "spec.resources.requests", object.spec.resources?.requests?.storage),
+  columns: [
+    NAME,
+    text("Status", (object) => (isDeleting(object) ? "Terminating" : (object.status.phase ?? ""))),
+    text("Volume", ({ spec }) => spec.volumeName ?? ""),
+    text("Capacity", ({ spec, status }) => (spec.volumeName ? (status.capacity?.storage ?? "0") : "")),
+    text("Access Modes", ({ spec, status }) => (spec.volumeName ? modesCell(status.accessModes) : "")),
+    text("StorageClass", classCell),
+    text("VolumeAttributesClass", ({ spec }) => spec.volumeAttributesClassName ?? UNSET),
+    AGE,
+    wide("VolumeMode", ({ spec }) => spec.volumeMode ?? UNSET),
+  ],
+};

@@ -1,0 +1,100 @@
+// ReplicaSet, and ReplicationController, which is the same but for its selector of plain labels.
+import { ReplicaSets, ReplicationControllers } from "../../api/generated/resources.ts";
+import type { ReplicaSet, ReplicationController } from "../../api/generated/types.ts";
+import { formatSelector } from "../../api/selector.ts";
+import { AGE, count, labelsCell, NAME, selectorCell, templateColumns } from "../columns.ts";
+import { validator } from "../field.ts";
+import type { Kind } from "../kind.ts";
+import { checkPodTemplate } from "../pod/spec-checks.ts";
+import { nameWarnings } from "../pod/warnings.ts";
+import { replicaSetDefaults, replicationControllerDefaults } from "./defaults.ts";
+import {
+  checkLasting,
+  checkReplicaTemplate,
+  checkSelectorKept,
+  checkSelectsTemplate,
+  hasNewSpec,
+  scaling,
+  templateWarnings,
+} from "./template-owner.ts";
+
+type Either = ReplicaSet | ReplicationController;
+
+const NO_REPLICAS = { replicas: 0 };
+
+const alike = {
+  initialStatus: () => NO_REPLICAS,
+  isNewGeneration: hasNewSpec,
+  warnings: (set: Either, old: Either | undefined) => [
+    ...(old ? [] : nameWarnings(set)),
+    ...templateWarnings(set, old),
+  ],
+  fields: { "status.replicas": ({ status }: Either) => `${status.replicas}` },
+};
+
+const COUNTS = [
+  NAME,
+  count<Either>("Desired", ({ spec }) => spec.replicas),
+  count<Either>("Current", ({ status }) => status.replicas),
+  count<Either>("Ready", ({ status }) => status.readyReplicas),
+  AGE,
+];
+
+export const replicaSet: Kind<ReplicaSet> = {
+  ...alike,
+  resource: ReplicaSets,
+  defaults: replicaSetDefaults,
+  validate: validator((object, old) => {
+    const spec = object.at("spec");
+    spec.at("replicas").atLeast(0);
+    spec.at("minReadySeconds").atLeast(0);
+    checkReplicaTemplate(spec);
+    checkSelectorKept(spec, old?.spec);
+  }),
+  scale: scaling(),
+  columns: [
+    ...COUNTS,
+    ...templateColumns<ReplicaSet>(
+      ({ spec }) => spec.template?.spec,
+      ({ spec }) => selectorCell(spec.selector),
+    ),
+  ],
+};
+
+export const replicationController: Kind<ReplicationController> = {
+  ...alike,
+  resource: ReplicationControllers,
+  defaults: replicationControllerDefaults,
+  orphansByDefault: {},
+  validate: validator((object) => {
+    const spec = object.at("spec");
+    spec.at("minReadySeconds").atLeast(0);
+    spec.at("selector").required();
+    spec.at("replicas").atLeast(0);
+    spec
+      .at("template")
+      .required()
+      .ifSet((template) => {
+        checkSelectsTemplate(
+          spec.holding({ selector: { matchLabels: spec.value.selector }, template: template.value }),
+        );
+        checkPodTemplate(template);
+        checkLasting(template, "ReplicationController");
+      });
+  }),
+  scale: {
+    read: ({ spec, status }) => ({
+      desired: spec.replicas ?? 0,
+      current: status.replicas,
+      selector: formatSelector({ matchLabels: spec.selector }),
+    }),
+    write: (object, replicas) => ({ ...object, spec: { ...object.spec, replicas } }),
+  },
+  columns: [
+    ...COUNTS,
+    ...templateColumns<ReplicationController>(
+      ({ spec }) => spec.template?.spec,
+      ({ spec }) => labelsCell(spec.selector),
+    ),
+  ],
+};
