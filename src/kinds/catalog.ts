@@ -4,6 +4,8 @@ import type { KubeObject } from "../api/object.ts";
 import { groupOf, type Resource } from "../api/resource.ts";
 import { compareText } from "../base/collections.ts";
 import type { View } from "../store/store.ts";
+import { POLICY, POLICY_BINDING } from "./admission/policies.ts";
+import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from "./admission/webhooks.ts";
 import { BUILT_IN_KINDS } from "./built-in.ts";
 import { type CustomKinds, customKinds } from "./custom/custom-kind.ts";
 import { DEFINITION } from "./custom/definition.ts";
@@ -40,7 +42,7 @@ function listingWith(custom: readonly CustomKinds[]): Listing {
   );
 }
 
-const EXTENSION_KINDS: readonly Kind[] = [DEFINITION];
+const EXTENSION_KINDS: readonly Kind[] = [DEFINITION, POLICY, POLICY_BINDING, MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS];
 const BUILT_IN = BUILT_IN_KINDS.map(
   (kind) => EXTENSION_KINDS.find(({ resource }) => resource === kind.resource) ?? kind,
 );

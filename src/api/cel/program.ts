@@ -3,7 +3,7 @@ import { Checker, type Declarations, type StaticType } from "./check.ts";
 import { type Budget, evaluate, OutOfBudget, type Variables } from "./evaluate.ts";
 import { type Node, parse } from "./parse.ts";
 import { SourceError } from "./tokens.ts";
-import { CelError, type Value } from "./values.ts";
+import { CelError, DYN, type Type, type Value } from "./values.ts";
 
 const COST_OF_ONE_RUN = 1_000_000;
 const COST_OF_ONE_REQUEST = 10_000_000;
@@ -58,4 +58,13 @@ export function messageFrom(
   const result = program && run(program, variables, budget);
   const message = typeof result === "string" ? result.trim() : "";
   return message && !message.includes("\n") ? message : undefined;
+}
+
+/** Why a program cannot give a value of this type. */
+export function faultOfResult(program: Program | CelError, wanted: Type, article = "a "): string | undefined {
+  if (program instanceof CelError) return program.message;
+  const { name } = program.type;
+  return name === wanted.name || name === DYN.name || wanted === DYN
+    ? undefined
+    : `must evaluate to ${article}${wanted.name}`;
 }

@@ -19,19 +19,20 @@ export interface PathAccess {
 
 export type Access = ResourceAccess | PathAccess;
 
-const names = (listed: readonly string[] | undefined, wanted: string): boolean =>
+/** Whether a rule lists something, or lists `*`. */
+export const listsOrAll = (listed: readonly string[] | undefined, wanted: string): boolean =>
   listed?.some((each) => each === wanted || each === "*") ?? false;
 
 export const fullResource = ({ resource, subresource }: ResourceAccess): string =>
   subresource ? `${resource}/${subresource}` : resource;
 
 export function allows(rule: PolicyRule, access: Access): boolean {
-  if (!names(rule.verbs, access.verb)) return false;
+  if (!listsOrAll(rule.verbs, access.verb)) return false;
   if ("path" in access) return rule.nonResourceURLs?.some((url) => coversPath(url, access.path)) ?? false;
   const { group, subresource, name = "" } = access;
   const coversResource =
-    names(rule.resources, fullResource(access)) || (subresource && rule.resources?.includes(`*/${subresource}`));
-  return Boolean(coversResource) && names(rule.apiGroups, group) && (rule.resourceNames?.includes(name) ?? true);
+    listsOrAll(rule.resources, fullResource(access)) || (subresource && rule.resources?.includes(`*/${subresource}`));
+  return Boolean(coversResource) && listsOrAll(rule.apiGroups, group) && (rule.resourceNames?.includes(name) ?? true);
 }
 
 const coversPath = (url: string, path: string): boolean =>

@@ -88,7 +88,10 @@ function checkConversion(conversion: Field<T.CustomResourceConversion | undefine
 export function checkStoredVersions(definition: Field<Definition>): void {
   const { versions } = definition.value.spec;
   const stored = definition.at("status").at("storedVersions");
-  if (!stored.value?.length) return stored.invalid("must have at least one stored version", null);
+  if (!stored.value?.length) {
+    stored.invalid("must have at least one stored version", null);
+    return;
+  }
   for (const { name, storage } of versions)
     if (storage && !stored.value.includes(name)) stored.invalid(`must have the storage version ${name}`);
   stored.each((version) => {

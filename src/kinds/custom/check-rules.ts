@@ -1,5 +1,5 @@
-import type { Program } from "../../api/cel/program.ts";
-import { BOOL, CelError, DYN, STRING } from "../../api/cel/values.ts";
+import { faultOfResult } from "../../api/cel/program.ts";
+import { BOOL, CelError, STRING } from "../../api/cel/values.ts";
 import type { ValidationRule } from "../../api/generated/types.ts";
 import type { Field } from "../field.ts";
 import { rulesOf } from "./rules.ts";
@@ -19,7 +19,7 @@ export function checkRules(node: Field<CustomSchema>, { isRoot, pastless }: Plac
     const rule = rulesOf(node.value, isRoot)[at];
     if (!rule || !field.passes(() => checkWording(field, node.value))) return;
     const { source, test, message, isTransition } = rule;
-    const [ofTest, ofMessage] = [faultOf(test, BOOL.name), message && faultOf(message, STRING.name)];
+    const [ofTest, ofMessage] = [faultOfResult(test, BOOL), message && faultOfResult(message, STRING)];
     if (ofTest) field.at("rule").invalid(test instanceof CelError ? ofTest : `cel expression ${ofTest}`, shown(source));
     if (ofMessage) field.at("messageExpression").invalid(`messageExpression ${ofMessage}`, shown(source));
     if (isTransition && pastless)
@@ -36,11 +36,6 @@ function checkWording(rule: Field<ValidationRule>, schema: CustomSchema): void {
   rule.at("message").is((text) => (text.trim().includes("\n") ? ["must not contain line breaks"] : []));
   rule.at("reason").oneOf(REASONS);
   rule.at("fieldPath").is((path) => (schemaAt(schema, path) ? [] : ["must be a valid path"]));
-}
-
-function faultOf(program: Program | CelError, wanted: string): string | undefined {
-  if (program instanceof CelError) return program.message;
-  return [wanted, DYN.name].includes(program.type.name) ? undefined : `must evaluate to a ${wanted}`;
 }
 
 /** As upstream prints a rule. */

@@ -131,8 +131,8 @@ function checkTopology(node: Node): void {
 function checkKeys(keys: Field<readonly string[] | undefined>, item: Node): void {
   const because = "if parent array's x-kubernetes-list-type is map";
   keys.required("must not be empty if x-kubernetes-list-type is map");
-  if (item.value.type !== "object") return item.at("type").invalid(`must be object ${because}`);
-  if (keys.value?.some((key) => !item.value.properties?.[key]))
+  if (item.value.type !== "object") item.at("type").invalid(`must be object ${because}`);
+  else if (keys.value?.some((key) => !item.value.properties?.[key]))
     keys.invalid("entries must all be names of item properties");
   item.at("properties").entries((property, name) => {
     if (!keys.value?.includes(name)) return;

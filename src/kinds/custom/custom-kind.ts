@@ -48,7 +48,11 @@ export const customKinds = memoizeWith((spec: Spec, names: CustomResourceDefinit
 function storedAs(kind: Kind, stored: Kind): Kind {
   const converter =
     ({ resource: { apiVersion }, decode }: Kind) =>
-    (object: KubeObject) => ({ ...(decode?.(object).value ?? object), apiVersion, metadata: object.metadata });
+    (object: KubeObject) => ({
+      ...(decode?.({ ...object, metadata: {} }).value ?? object),
+      apiVersion,
+      metadata: object.metadata,
+    });
   return { ...kind, storedAs: { resource: stored.resource, toStored: converter(stored), fromStored: converter(kind) } };
 }
 
