@@ -57,7 +57,7 @@ export async function listen(
   return {
     port: (server.address() as AddressInfo).port,
     async close() {
-      const closed = once(server.close(), "close");
+      const closed = new Promise((resolve) => server.close(resolve));
       for (const socket of sockets) socket.destroy();
       await closed;
     },

@@ -12,7 +12,7 @@ export function get(call: Call): Outcome | Promise<Outcome> {
   const { kind, computed, exchange } = call;
   const { namespace, name = "", subresource } = call.target;
   const stored = computed
-    ? computed.list(exchange.cluster, namespace).find(({ metadata }) => metadata.name === name)
+    ? computed.list(exchange.cluster, selectionOf(kind, call.target, exchange.query))[0]
     : exchange.cluster.store.get(storedResourceOf(kind), { namespace, name });
   if (!stored) throw notFound(kind.resource, name);
   const as = presentationFor(call, wireKindOf(kind, subresource));
@@ -23,7 +23,7 @@ export function list(call: Call): Outcome | Promise<Outcome> {
   const { kind, computed, target, services, exchange } = call;
   const selection = selectionOf(kind, target, exchange.query);
   const page = computed
-    ? { metadata: {}, items: inKeyOrder(computed.list(exchange.cluster, target.namespace).filter(selection.holds)) }
+    ? { metadata: {}, items: inKeyOrder(computed.list(exchange.cluster, selection)) }
     : services.pager.page(selection, listOptionsOf(exchange.query));
   return listReply(kind, page, presentationFor(call, kind));
 }

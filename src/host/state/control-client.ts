@@ -1,39 +1,34 @@
-import { once } from "node:events";
-import { request } from "node:https";
-import { json } from "node:stream/consumers";
-import { SECOND } from "../../base/clock.ts";
+import { HOUR, SECOND } from "../../base/clock.ts";
 import { valueAt } from "../../base/json.ts";
-import { UserError } from "../../base/user-error.ts";
+import { connect, RemoteError } from "../remote/client.ts";
+import { Entry } from "../remote/kubeconfig.ts";
 import { type ClusterStatus, CONTROLS_PATH } from "../server/control-paths.ts";
 import type { ClusterAddress } from "./kubeconfig.ts";
 
 const STATUS_TIMEOUT = 30 * SECOND;
 
-/** Nothing listens at a cluster's address, or something that is not that cluster. */
-export class NotRunning extends UserError {}
-
-/** Calls one of a cluster's own controls: see server/controls.ts. */
+/** Calls one of the controls in server/controls.ts as the administrator, whichever context the user has chosen since. */
 export async function control<Answer>(
   { url, authority, token }: ClusterAddress,
   method: "GET" | "POST",
   path: string,
 ): Promise<Answer> {
-  const signal = method === "GET" ? AbortSignal.timeout(STATUS_TIMEOUT) : undefined;
-  const options = { method, ca: authority, headers: { authorization: `Bearer ${token}` }, agent: false, signal };
-  const [response] = await once(request(url + CONTROLS_PATH + path, options).end(), "response").catch((error) => {
-    if (signal?.aborted) throw new UserError(`the cluster at ${url} does not answer; is its process suspended?`);
-    throw new NotRunning(`the cluster at ${url} is not running (${error.code})`);
-  });
-  const answer = await json(response);
-  if (response.statusCode !== 200) throw new UserError(`${valueAt(answer, ["message"])}`);
-  return answer as Answer;
+  const cluster = new Entry({ "certificate-authority-data": Buffer.from(authority).toString("base64") }, ".");
+  const user = new Entry({ token }, ".");
+  const client = connect({ name: "berth", server: new URL(url), namespace: undefined, cluster, user });
+  try {
+    return await client.request(method, CONTROLS_PATH + path, { timeout: method === "GET" ? STATUS_TIMEOUT : HOUR });
+  } finally {
+    client.close();
+  }
 }
 
+/** Nothing when the port is closed, or is held by a server with another certificate. A silent one is an error. */
 export async function statusOf(address: ClusterAddress): Promise<ClusterStatus | undefined> {
   try {
     return await control<ClusterStatus>(address, "GET", "/status");
   } catch (error) {
-    if (error instanceof NotRunning) return undefined;
+    if (error instanceof RemoteError && valueAt(error.cause, ["code"])) return undefined;
     throw error;
   }
 }

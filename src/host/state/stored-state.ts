@@ -83,6 +83,8 @@ export class StoredState {
   async close(): Promise<void> {
     this.#unfollow();
     await this.#nextCommit;
+    // The clock may have jumped since the last write.
+    this.#commit();
     this.#database.close();
   }
 
