@@ -1,6 +1,5 @@
 import { ApiError } from "../api/errors.ts";
-import type { AdmissionPlugin } from "../apiserver/admission/plugin.ts";
-import { admissionPlugins } from "../apiserver/admission/plugins.ts";
+import { ADMISSION_PLUGINS } from "../apiserver/admission/plugins.ts";
 import { Api } from "../apiserver/api.ts";
 import { Deferred } from "../apiserver/deferred.ts";
 import { Clock, HOUR, SECOND } from "../base/clock.ts";
@@ -29,8 +28,6 @@ export interface ControlPlaneOptions {
   readonly kubelet?: readonly Controller[] | undefined;
   /** In place of all controllers, the scheduler and the kubelet. With none, nothing happens by itself. */
   readonly controllers?: readonly Controller[] | undefined;
-  /** Plugins that call out of the process. They run after the built-in ones, and before quota. */
-  readonly admission?: readonly AdmissionPlugin[] | undefined;
   /** Whether events become Event objects. Offline answers do without. */
   readonly recordEvents?: boolean | undefined;
 }
@@ -60,7 +57,7 @@ export class ControlPlane implements Context {
     this.store = options.store ?? new Store();
     this.clock = new Clock(options.now);
     this.random = new Random(options.seed ?? 1);
-    this.api = new Api(this, admissionPlugins(options.admission));
+    this.api = new Api(this, ADMISSION_PLUGINS);
     this.events = options.recordEvents ? new EventLog(this) : NO_EVENTS;
     this.queue = new TaskQueue(this.clock);
     const inherited = parent?.queue.save();

@@ -1,4 +1,6 @@
+import { admissionPolicies } from "../policy/policies.ts";
 import { noEscalation } from "../rbac/escalation.ts";
+import { withWebhooks } from "../webhooks/plugins.ts";
 import { defaultIngressClass, defaultStorageClass } from "./default-class.ts";
 import { defaultTolerations } from "./default-tolerations.ts";
 import { claimLimitRanges, podLimitRanges } from "./limit-range.ts";
@@ -12,9 +14,9 @@ import { runtimeClass } from "./runtime-class.ts";
 import { serviceAccount } from "./service-account.ts";
 import { claimProtection, claimResize, volumeProtection } from "./storage.ts";
 
-/** In upstream's order, which decides whose refusal a client sees. The host's plugins call out, to webhooks. */
-export function admissionPlugins(ofHost: readonly AdmissionPlugin[] = []): readonly AdmissionPlugin[] {
-  return [
+/** In upstream's order, which decides whose refusal a client sees. */
+export const ADMISSION_PLUGINS: readonly AdmissionPlugin[] = [
+  ...withWebhooks([
     namespaceLifecycle,
     podLimitRanges,
     claimLimitRanges,
@@ -32,7 +34,7 @@ export function admissionPlugins(ofHost: readonly AdmissionPlugin[] = []): reado
     runtimeClass,
     defaultIngressClass,
     noEscalation,
-    ...ofHost,
-    resourceQuota,
-  ];
-}
+    admissionPolicies,
+  ]),
+  resourceQuota,
+];
