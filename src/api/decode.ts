@@ -30,7 +30,7 @@ export interface Decoded<T> {
  * there are filled in. Every object passes here once, on its way in; past this point the types can be believed.
  */
 export function decode<T>(schemaName: string, json: unknown): Decoded<T> {
-  const walk: Walk = { path: [], struct: "", unknownFields: [] };
+  const walk: Walk = { path: [], fields: [], struct: "", unknownFields: [] };
   return { value: readerOfType(schemaName)(json, walk) as T, unknownFields: walk.unknownFields };
 }
 
@@ -41,6 +41,8 @@ export function formatPath(path: JsonPath): string {
 
 interface Walk {
   readonly path: (string | number)[];
+  /** The path as Go names it: without positions and map keys, but with the structs that JSON inlines. */
+  readonly fields: string[];
   /** The innermost struct, which error messages name. */
   struct: string;
   readonly unknownFields: JsonPath[];
@@ -56,7 +58,7 @@ function fail(message: string, json: unknown, walk: Walk): never {
 function mismatch(json: unknown, goType: string, walk: Walk): never {
   const spelled = typeof json === "number" && goType.startsWith("int") ? `number ${json}` : typeof json;
   const found = Array.isArray(json) ? "array" : spelled === "boolean" ? "bool" : spelled;
-  const field = [walk.struct, ...walk.path.filter((step) => typeof step === "string")].join(".");
+  const field = [walk.struct, ...walk.fields].join(".");
   const place = walk.struct ? `Go struct field ${field}` : "Go value";
   return fail(`json: cannot unmarshal ${found} into ${place} of type ${goType}`, json, walk);
 }
@@ -162,6 +164,7 @@ function within(step: string | number, read: Reader, json: unknown, walk: Walk):
 
 interface Field {
   readonly read: Reader;
+  readonly goPath: string;
   /** Whether a value is the same as leaving the field out. */
   readonly isUnset: (value: unknown) => boolean;
 }
@@ -176,7 +179,7 @@ const layoutOf = memoize(({ properties = {}, required = [] }: Schema) => {
     const read = readerOf(schema);
     const isCollection = schema.items !== undefined || schema.additionalProperties !== undefined;
     const dropsZero = isCollection || (schema.byValue && typeof schema.default !== "object");
-    fields.set(name, { read, isUnset: dropsZero ? isEmpty : () => false });
+    fields.set(name, { read, goPath: name, isUnset: dropsZero ? isEmpty : () => false });
     const isRequired = required.includes(name);
     if (schema.default && typeof schema.default !== "object") fillers.push([name, () => schema.default]);
     else if (schema.default || (isRequired && (isCollection || schema.default !== undefined)))
@@ -199,7 +202,9 @@ function structReader(name: string, schema: Schema): Reader {
       const value = given[key];
       if (!field) walk.unknownFields.push([...walk.path, key]);
       else if (value !== null && value !== undefined) {
+        walk.fields.push(field.goPath);
         const decoded = within(key, field.read, value, walk);
+        walk.fields.pop();
         if (!field.isUnset(decoded)) result[key] = decoded;
       }
     }

@@ -1,4 +1,4 @@
-import { ApiError, alreadyExists, InvalidError, notFound, refused } from "../api/errors.ts";
+import { alreadyExists, InvalidError, notFound, refused } from "../api/errors.ts";
 import type { FieldError } from "../api/field-error.ts";
 import { type Draft, isDeleting, type KubeObject, type Name, withMetadata } from "../api/object.ts";
 import type { Resource } from "../api/resource.ts";
@@ -61,11 +61,7 @@ export class Api {
     const existing = store.get(resource, object.metadata);
     if (existing) throw alreadyExists(resource, name, isDeleting(existing) ? "object is being deleted: " : "");
     this.#checkRoom(kind, object);
-    if (options.dryRun) return object;
-    if (options.user && draft.metadata.resourceVersion) {
-      throw new ApiError(500, "", "resourceVersion should not be set on objects to be created");
-    }
-    return store.put(resource, object);
+    return options.dryRun ? object : store.put(resource, object);
   }
 
   /** Replaces an object; or only the part of it that `options.subresource` stands for. */

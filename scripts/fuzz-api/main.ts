@@ -1,0 +1,99 @@
+// Sends the same mutated objects to a real API server and to Berth, and prints where they disagree.
+//   npx tsx scripts/fuzz-api/main.ts --kubeconfig FILE [--cases 200] [--seed 1] [--record] [SEED-NAME…]
+// With --record, one case for each kind of answer goes into recorded.jsonl, which the tests replay.
+import { writeFileSync } from "node:fs";
+import { parseArgs } from "node:util";
+import { applyJsonPatch } from "../../src/apiserver/patch/json-patch.ts";
+import { jsonEqual } from "../../src/base/json.ts";
+import { Random } from "../../src/base/random.ts";
+import { abridge, BerthSide, bodyOf, type Case, outcomeOf, RECORDING, SEEDS } from "./cases.ts";
+import { Mutator, type Operation } from "./mutations.ts";
+import { RealSide } from "./real-side.ts";
+
+/** The real server walks maps in random order, so one request has several right answers. */
+const TRIES = 12;
+
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    kubeconfig: { type: "string" },
+    cases: { type: "string", default: "200" },
+    seed: { type: "string", default: "1" },
+    record: { type: "boolean" },
+  },
+});
+if (!options.kubeconfig) throw new Error("name a cluster with --kubeconfig");
+
+const random = new Random(Number(options.seed));
+const mutator = new Mutator(random);
+const real = await RealSide.open(options.kubeconfig);
+const [reported, covered, recorded] = [new Set<string>(), new Set<string>(), [] as string[]];
+const tally = { cases: 0, refused: 0, differ: 0 };
+
+/** A line without its values and positions: what makes two answers the same kind. */
+const shapeOf = (line: string): string =>
+  line.replace(/ = .*|"(?:[^"\\]|\\.)*"|\[[^\]]*\]|\{.*\}|-?\d+/g, "").replace(/^[\w.]*\.(\w+\.\w+:)/, "$1");
+
+function patchFor(start: unknown, schema: string, verb: Case["verb"]): Operation[] {
+  const patch: Operation[] = [];
+  do patch.push(mutator.mutate(applyJsonPatch(start, patch), schema, verb === "update"));
+  while (random.below(4) === 0);
+  return patch;
+}
+
+function report(of: Case, theirs: readonly string[], ours: readonly string[]): void {
+  const lines = [
+    ...theirs.filter((line) => !ours.includes(line)).map((line) => `  real:  ${line}`),
+    ...ours.filter((line) => !theirs.includes(line)).map((line) => `  Berth: ${line}`),
+  ];
+  const shown =
+    lines.length > 0 ? lines : theirs.filter((line, at) => line !== ours[at]).map((line) => `  order: ${line}`);
+  const shape = shown
+    .slice(0, 2)
+    .map((line) => shapeOf(line.slice(9)))
+    .join();
+  if (!reported.has(shape))
+    console.log([`${of.seed} ${of.verb} ${JSON.stringify(of.patch)}`, ...shown.slice(0, 6)].join("\n"));
+  reported.add(shape);
+  tally.differ++;
+}
+
+/** Returns the real outcome. */
+async function compare(berth: BerthSide, of: Case, plain: readonly string[]): Promise<string[]> {
+  const ours = outcomeOf(berth.ask(of), of);
+  let theirs: string[] = [];
+  for (let tried = 0; tried < TRIES && !jsonEqual(ours, theirs); tried++)
+    theirs = outcomeOf(await real.ask(berth.kind.resource, of), of);
+  tally.cases++;
+  if (theirs[0]?.startsWith("refused")) tally.refused++;
+  const expected = abridge(theirs, plain);
+  const shapes = expected.map((line) => of.verb + shapeOf(line));
+  if (!jsonEqual(ours, theirs)) report(of, theirs, ours);
+  else if (of.patch.length === 0 || (expected.length < 5 && shapes.some((shape) => !covered.has(shape)))) {
+    for (const shape of shapes) covered.add(shape);
+    recorded.push(JSON.stringify({ ...of, expected }));
+  }
+  return theirs;
+}
+
+async function fuzz(berth: BerthSide, seed: string, verb: Case["verb"], start: unknown, count: number): Promise<void> {
+  const plain = await compare(berth, { seed, verb, patch: [] }, []);
+  for (let done = 0; done < count; done++)
+    await compare(berth, { seed, verb, patch: patchFor(start, berth.kind.resource.schema, verb) }, plain);
+}
+
+try {
+  for (const seed of positionals.length > 0 ? positionals : Object.keys(SEEDS)) {
+    const berth = new BerthSide(seed);
+    // A larger seed has more places to change.
+    const count = Math.ceil((Number(options.cases) * JSON.stringify(SEEDS[seed]).length) / 500);
+    await fuzz(berth, seed, "create", bodyOf(seed), count);
+    if (SEEDS[seed]?.createOnly) continue;
+    await real.withSeed(berth.kind.resource, seed, () => fuzz(berth, seed, "update", berth.plant().body, count / 2));
+  }
+} finally {
+  await real.close();
+}
+if (options.record) writeFileSync(RECORDING, `${recorded.join("\n")}\n`);
+console.log(`${tally.cases} cases, ${tally.refused} of them refused; ${tally.differ} differ, in ${reported.size} ways`);
+process.exitCode = tally.differ > 0 ? 1 : 0;
