@@ -2,6 +2,7 @@ import type { Controller } from "./controller.ts";
 import { DISRUPTION_BUDGETS } from "./disruption-budget.ts";
 import { ENDPOINT_MIRRORING } from "./endpoints/mirroring.ts";
 import { SERVICE_ENDPOINTS } from "./endpoints/service-endpoints.ts";
+import { EXTENSION_CONTROLLERS } from "./extensions/all.ts";
 import { GARBAGE_COLLECTOR } from "./garbage-collector.ts";
 import { NAMESPACE_DEFAULTS } from "./namespaces/defaults.ts";
 import { NAMESPACE_DELETION } from "./namespaces/deletion.ts";
@@ -30,6 +31,7 @@ export const UPKEEP_CONTROLLERS: readonly Controller[] = [
   ENDPOINT_MIRRORING,
   DISRUPTION_BUDGETS,
   quotaController,
+  ...EXTENSION_CONTROLLERS,
   GARBAGE_COLLECTOR,
   NAMESPACE_DELETION,
 ];
