@@ -87,7 +87,7 @@ function attend(pod: Pod, node: Node, runtime: PodRuntime, context: Context): Wa
 
   const report = runtime.run(pod, context);
   if (!report) return void restoreReadiness(pod, context);
-  const status = withAddresses(reportedStatus(pod, report, clock.timestamp()), pod, node, store);
+  const status = withAddresses(reportedStatus(pod, report, clock.timestamp()), report.address, pod, node, store);
   const deadline = deadlineOf(api.write(Pods, { ...pod, status }));
   return deadline === undefined ? report.wakeAt : Math.min(deadline, report.wakeAt ?? deadline);
 }

@@ -45,11 +45,18 @@ const hostAddresses = memoize(({ status }: Node) =>
   (status.addresses ?? []).filter(({ type }) => type === "InternalIP").map(({ address }) => ({ ip: address })),
 );
 
-/** The status with the pod's address and its node's. A pod on the host's network has the node's. */
-export function withAddresses(status: PodStatus, pod: Pod, node: Node, store: Store): PodStatus {
-  if (status.podIP) return status;
+/** The status with the pod's address and its node's. Unless one is `given`, a pod on the host's network has the node's. */
+export function withAddresses(
+  status: PodStatus,
+  given: string | undefined,
+  pod: Pod,
+  node: Node,
+  store: Store,
+): PodStatus {
+  if (given === undefined ? status.podIP : given === (status.podIP ?? "")) return status;
+  if (given === "") return { ...status, podIP: undefined, podIPs: undefined };
   const hostIPs = hostAddresses(node);
   const hostIP = hostIPs[0]?.ip;
-  const podIP = (pod.spec.hostNetwork && hostIP) || nextAddress(store);
+  const podIP = given ?? ((pod.spec.hostNetwork && hostIP) || nextAddress(store));
   return { ...status, hostIP, hostIPs: hostIP ? hostIPs : undefined, podIP, podIPs: [{ ip: podIP }] };
 }

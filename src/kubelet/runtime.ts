@@ -6,12 +6,14 @@ export interface Report {
   readonly containers: readonly ContainerStatus[];
   readonly initContainers?: readonly ContainerStatus[] | undefined;
   readonly ephemeralContainers?: readonly ContainerStatus[] | undefined;
+  /** From a runtime with a network of its own: empty until the pod has an address. Otherwise the kubelet gives it one. */
+  readonly address?: string | undefined;
   /** When to ask again, unless a trigger asks sooner. */
   readonly wakeAt?: WakeAt;
 }
 
 /**
- * What runs a pod's containers. The kubelet does all else: admission, addresses, phase, conditions and deletion.
+ * What runs a pod's containers. The kubelet does all else: admission, phase, conditions and deletion.
  * Both methods return at once and may be called any number of times; what takes time is reported through a trigger.
  */
 export interface PodRuntime {
