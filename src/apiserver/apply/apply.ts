@@ -1,5 +1,6 @@
 // Server-side apply: a manager states the fields that it cares about, and owns them until it leaves them out.
-import { ApiError, badRequest } from "../../api/errors.ts";
+import { DecodeError } from "../../api/decode.ts";
+import { ApiError, badRequest, conflict } from "../../api/errors.ts";
 import { type KubeObject, withMetadata } from "../../api/object.ts";
 import { isJsonObject, type JsonObject, jsonEqual, valueAt } from "../../base/json.ts";
 import type { Kind } from "../../kinds/kind.ts";
@@ -43,7 +44,11 @@ export function applyPatch<T extends KubeObject>(
   const base = live ? withMetadata(live, { managedFields: undefined }) : blankOf(kind);
   const merged = withoutAbandoned(shape, merge(shape, base, config), before?.fieldsV1, owned);
   const rest = yielding(kind, others, base, merged, applier);
-  const { value } = readObject(kind, merged);
+  const value = decoded(kind, merged);
+  if (!live && value.metadata.uid) {
+    const why = `uid mismatch: the provided object specified uid ${value.metadata.uid}, and no existing object was found`;
+    throw conflict(kind.resource, value.metadata.name, why);
+  }
   const object = withLastApplied(kind.defaults?.(value) ?? value, config, applier);
   const entry = entryFor(kind, applier, "Apply", ownable(kind, applier, stated));
   // An apply that changes nothing keeps its time, and so is not written at all.
@@ -68,7 +73,7 @@ export function applyScale<T extends KubeObject>(
 }
 
 function checkedConfig(kind: Kind, config: unknown): JsonObject {
-  const { apiVersion, group, version, kind: name } = kind.resource;
+  const { apiVersion, kind: name } = kind.resource;
   if (!isJsonObject(config)) throw badRequest("error decoding YAML: the configuration is not an object");
   if (config.apiVersion !== apiVersion || config.kind !== name) {
     const sent = `${config.apiVersion ?? ""}`;
@@ -77,13 +82,25 @@ function checkedConfig(kind: Kind, config: unknown): JsonObject {
   if (valueAt(config, ["metadata", "managedFields"])) throw badRequest("metadata.managedFields must be nil");
   const faults = faultsInConfig(shapeOfKind(kind), config);
   if (faults.length === 0) return config;
-  const key = ["namespace", "name"].map((field) => valueAt(config, ["metadata", field]) ?? "").join("/");
   const why = faults.length === 1 ? faults.join("") : ["errors:", ...faults].join("\n  ");
-  throw new ApiError(
-    500,
-    "",
-    `failed to create typed patch object (${key}; ${group}/${version}, Kind=${name}): ${why}`,
-  );
+  throw new ApiError(500, "", `failed to create typed patch object ${describe(kind, config)}: ${why}`);
+}
+
+function decoded<T extends KubeObject>(kind: Kind<T>, merged: unknown): T {
+  try {
+    return readObject(kind, merged).value;
+  } catch (error) {
+    if (!(error instanceof DecodeError)) throw error;
+    const why = `unable to convert unstructured object to ${typeName(kind)}: ${error.message}`;
+    throw new ApiError(500, "", `failed to convert new object ${describe(kind, merged)} to proper version: ${why}`);
+  }
+}
+
+const typeName = ({ resource: { group, version, kind } }: Kind): string => `${group}/${version}, Kind=${kind}`;
+
+function describe(kind: Kind, object: unknown): string {
+  const key = ["namespace", "name"].map((field) => valueAt(object, ["metadata", field]) ?? "").join("/");
+  return `(${key}; ${typeName(kind)})`;
 }
 
 /** The applier's own entry and the others. All of an object that was never tracked belongs to one stand-in. */

@@ -1,22 +1,23 @@
 import { compareText } from "../../base/collections.ts";
 import { isJsonObject } from "../../base/json.ts";
 import { formatStep } from "./field-set.ts";
-import type { Shape } from "./shape.ts";
+import { SHAPELESS, type Shape } from "./shape.ts";
 
 /** Why a configuration cannot be merged: wrong types, unknown fields, and items that cannot be told apart. */
 export function faultsInConfig(shape: Shape, value: unknown, path = ""): string[] {
-  if (value === null) return [];
+  if (value === null || shape === SHAPELESS) return [];
   const expected = mismatchOf(shape, value);
   if (expected) return [`${path}: expected ${expected}`];
-  if (Array.isArray(value)) return shape.splitsItems(value) ? faultsInItems(shape, value, path) : [];
-  if (!shape.splitsFields(value)) return [];
-  return Object.keys(value)
-    .sort(compareText)
-    .flatMap((name) => {
-      const inner = shape.field(name).shape;
-      const at = `${path}.${name}`;
-      return inner ? faultsInConfig(inner, value[name], at) : [`${at}: field not declared in schema`];
-    });
+  if (shape.splitsItems(value)) return faultsInItems(shape, value, path);
+  if (Array.isArray(value)) return value.flatMap((item, at) => faultsInConfig(shape.item, item, `${path}[${at}]`));
+  if (!isJsonObject(value)) return [];
+  const faults: string[] = [];
+  for (const name of Object.keys(value).sort(compareText)) {
+    const inner = shape.field(name).shape;
+    if (!inner) return [...faults, `${path}.${name}: field not declared in schema`];
+    faults.push(...faultsInConfig(inner, value[name], `${path}.${name}`));
+  }
+  return faults;
 }
 
 function faultsInItems(shape: Shape, items: readonly unknown[], path: string): string[] {

@@ -1,6 +1,9 @@
+import { shortestJson, worstCost } from "../../api/cel/cost.ts";
 import { faultOfResult } from "../../api/cel/program.ts";
 import { BOOL, CelError, STRING } from "../../api/cel/values.ts";
 import type { ValidationRule } from "../../api/generated/types.ts";
+import { sumOf } from "../../base/collections.ts";
+import { LIMITS } from "../../base/limits.ts";
 import type { Field } from "../field.ts";
 import { rulesOf } from "./rules.ts";
 import { type CustomSchema, schemaAt } from "./schema.ts";
@@ -10,11 +13,18 @@ export interface Place {
   readonly isRoot: boolean;
   /** The list above it whose items cannot be traced through an update. */
   readonly pastless?: Field<unknown> | undefined;
+  /** How many values of it one object can hold. Absent below a list or a map without a bound. */
+  readonly copies: number | undefined;
+  /** Collects the worst cost of each rule. */
+  readonly costs: Map<Field<unknown>, number>;
 }
+
+const COST_OF_A_RULE = 10_000_000;
+const COST_OF_A_SCHEMA = 100_000_000;
 
 const REASONS = ["FieldValueDuplicate", "FieldValueForbidden", "FieldValueInvalid", "FieldValueRequired"];
 
-export function checkRules(node: Field<CustomSchema>, { isRoot, pastless }: Place): void {
+export function checkRules(node: Field<CustomSchema>, { isRoot, pastless, copies, costs }: Place): void {
   node.at("x-kubernetes-validations").each((field, at) => {
     const rule = rulesOf(node.value, isRoot)[at];
     if (!rule || !field.passes(() => checkWording(field, node.value))) return;
@@ -22,6 +32,8 @@ export function checkRules(node: Field<CustomSchema>, { isRoot, pastless }: Plac
     const [ofTest, ofMessage] = [faultOfResult(test, BOOL), message && faultOfResult(message, STRING)];
     if (ofTest) field.at("rule").invalid(test instanceof CelError ? ofTest : `cel expression ${ofTest}`, shown(source));
     if (ofMessage) field.at("messageExpression").invalid(`messageExpression ${ofMessage}`, shown(source));
+    const times = copies ?? Math.floor(LIMITS.requestBytes / (shortestJson(node.value) + 1));
+    if (!(test instanceof CelError)) costs.set(field.at("rule"), worstCost(test) * times);
     if (isTransition && pastless)
       field
         .at("rule")
@@ -29,6 +41,25 @@ export function checkRules(node: Field<CustomSchema>, { isRoot, pastless }: Plac
     if (!isTransition && !ofTest && source.optionalOldSelf)
       field.at("optionalOldSelf").invalid("may not be set if oldSelf is not used in rule");
   });
+}
+
+export function checkCosts(root: Field<CustomSchema>, costs: Place["costs"]): void {
+  for (const [rule, cost] of costs)
+    if (cost > COST_OF_A_RULE) rule.forbidden(`estimated rule cost ${exceeds(cost / COST_OF_A_RULE)}`);
+  const total = sumOf(costs.values(), (cost) => cost);
+  if (total <= COST_OF_A_SCHEMA) return;
+  const dearest = [...costs].filter(([, cost]) => cost >= COST_OF_A_SCHEMA / 100).sort(([, a], [, b]) => b - a);
+  for (const [rule] of dearest.slice(0, 4))
+    rule.forbidden("contributed to estimated rule cost total exceeding cost limit for entire OpenAPIv3 schema");
+  root.forbidden(
+    `x-kubernetes-validations estimated rule cost total for entire OpenAPIv3 schema ${exceeds(total / COST_OF_A_SCHEMA)}`,
+  );
+}
+
+function exceeds(factor: number): string {
+  const advice =
+    "try simplifying the rule, or adding maxItems, maxProperties, and maxLength where arrays, maps, and strings are declared";
+  return `exceeds budget by factor of ${factor > 100 ? "more than 100" : factor.toFixed(factor < 1.5 ? 6 : 1)}x (${advice})`;
 }
 
 function checkWording(rule: Field<ValidationRule>, schema: CustomSchema): void {

@@ -2,7 +2,7 @@
 import { faultOfPattern } from "../../api/pattern.ts";
 import { isJsonObject, type JsonPath, jsonEqual } from "../../base/json.ts";
 import type { Field } from "../field.ts";
-import { checkRules, type Place } from "./check-rules.ts";
+import { checkCosts, checkRules, type Place } from "./check-rules.ts";
 import { pruned, withDefaults } from "./decode.ts";
 import type { CustomSchema } from "./schema.ts";
 import { errorsAgainst } from "./validate.ts";
@@ -30,7 +30,9 @@ export function checkRootSchema(root: Node): void {
       .child("[metadata]", 0)
       .forbidden("must not specify anything other than name and generateName, but metadata is implicitly specified");
   }
-  checkNode(root, "at the root", { isRoot: true });
+  const costs = new Map();
+  checkNode(root, "at the root", { isRoot: true, copies: 1, costs });
+  checkCosts(root, costs);
 }
 
 function checkNode(node: Node, level: string, place: Place): void {
@@ -44,13 +46,22 @@ function checkNode(node: Node, level: string, place: Place): void {
   checkTopology(node);
   checkJunctions(node);
   const inner = { ...place, isRoot: false };
+  const times = (most: number | undefined): number | undefined => most && place.copies && most * place.copies;
   const isSound = node.passes(() => {
     node.at("properties").entries((property) => checkNode(property, "for specified object fields", inner));
     const { items, additionalProperties: values } = schema;
     if (typeof values === "object")
-      checkNode(node.child("additionalProperties", values), "for specified object fields", inner);
+      checkNode(node.child("additionalProperties", values), "for specified object fields", {
+        ...inner,
+        copies: times(schema.maxProperties),
+      });
     const pastless = place.pastless ?? (schema["x-kubernetes-list-type"] === "map" ? undefined : node);
-    if (items) checkNode(node.child("items", items), "for specified array items", { ...inner, pastless });
+    if (items)
+      checkNode(node.child("items", items), "for specified array items", {
+        ...inner,
+        pastless,
+        copies: times(schema.maxItems),
+      });
   });
   if (!isSound) return;
   if (schema.default !== undefined) checkDefault(node);

@@ -31,6 +31,8 @@ export interface CustomKinds {
   readonly served: readonly Kind[];
 }
 
+const NOT_CONVERTED = "Berth calls no conversion webhook: this version differs from the stored one in apiVersion alone";
+
 const VERBS = ["delete", "deletecollection", "get", "list", "patch", "create", "update", "watch"];
 
 export const customKinds = memoizeWith((spec: Spec, names: CustomResourceDefinitionNames): CustomKinds | undefined => {
@@ -64,7 +66,12 @@ function kindOf(spec: Spec, names: CustomResourceDefinitionNames, version: Versi
     jsonPath.slice(1),
     (object: KubeObject) => `${at(object, jsonPath) ?? ""}`,
   ]);
-  const deprecation = version.deprecated && (version.deprecationWarning ?? deprecationOf(spec, version));
+  const deprecation = [
+    version.deprecated && (version.deprecationWarning ?? deprecationOf(spec, version)),
+    !version.storage && spec.conversion?.strategy === "Webhook" && NOT_CONVERTED,
+  ]
+    .filter(Boolean)
+    .join("; ");
   return {
     resource: served,
     schema,

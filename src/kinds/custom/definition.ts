@@ -36,10 +36,6 @@ export const DEFINITION: Kind<CustomResourceDefinition> = {
   },
   validate: validator(checkDefinition),
   validateStatus: validator(checkStoredVersions),
-  warnings: ({ spec }) =>
-    spec.conversion?.strategy === "Webhook" && spec.versions.length > 1
-      ? ["Berth does not call conversion webhooks: it converts between these versions by changing apiVersion alone"]
-      : [],
   isNewGeneration: (definition, old) => definition.spec !== old.spec,
   beginDeletion(definition) {
     if (isDeleting(definition) || hasFinalizer(definition, INSTANCE_CLEANUP)) return definition;

@@ -21,7 +21,7 @@ export interface Rule {
   readonly isTransition: boolean;
 }
 
-const TEXT: CustomSchema = { type: "string" };
+const TEXT: CustomSchema = { type: "string", maxLength: 253 };
 const IDENTITY: Record<string, CustomSchema> = {
   apiVersion: TEXT,
   kind: TEXT,
