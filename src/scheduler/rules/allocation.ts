@@ -17,10 +17,10 @@ const ALWAYS_SCORED = ["cpu", "memory", "ephemeral-storage"];
 export function usagesOf({ pod, fleet }: Subject, scored: readonly WeightedResource[], assuming: boolean): Usage[] {
   const demand = demandOf(pod);
   return scored.flatMap(({ name, weight }) => {
-    const { amount, assumed } = needOf(demand, name);
+    const { amount, ofContainers } = needOf(demand, name);
     if (name === "pods" || (amount === 0 && !ALWAYS_SCORED.includes(name))) return [];
     const column = fleet.table.column(name);
-    const [wanted, used] = assuming ? [assumed, column.assumed] : [amount, column.requested];
+    const [wanted, used] = assuming ? [ofContainers, column.assumed] : [amount, column.requested];
     return [{ weight, wanted, allocatable: column.allocatable, used }];
   });
 }

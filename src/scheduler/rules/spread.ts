@@ -38,7 +38,7 @@ export const spread: Rule = {
     };
   },
   scorer(subject) {
-    const spreads = spreadsOf(subject, "ScheduleAnyway");
+    const spreads = spreadsOf(subject, "ScheduleAnyway").map(asScored);
     if (spreads.length === 0) return undefined;
     // The built-in defaults must also work on nodes without a zone.
     const lenient = subject.args.systemSpread && !subject.pod.spec.topologySpreadConstraints?.length;
@@ -47,6 +47,12 @@ export const spread: Rule = {
     return { scope: "relative", counters, scores: (groups) => scoresOf(counters, groups, isRated) };
   },
 };
+
+/** A node's own pods count against it, whatever the policies say of that node. */
+function asScored(spread: Spread): Spread {
+  if (spread.constraint.topologyKey !== LABELS.hostname) return spread;
+  return { ...spread, constraint: { ...spread.constraint, nodeAffinityPolicy: "Ignore", nodeTaintsPolicy: "Ignore" } };
+}
 
 function topologyKeysOf(spreads: readonly Spread[]): string[] {
   return spreads.map(({ constraint }) => constraint.topologyKey);

@@ -9,8 +9,10 @@ const ASSUMED = { cpu: "100m", memory: "200Mi" };
 export interface Need {
   readonly resource: string;
   readonly amount: number;
-  /** The amount that scoring counts. */
+  /** What NodeResourcesFit's score counts once the pod is on a node. */
   readonly assumed: number;
+  /** What that score counts for the pod that is being placed, whose pod-level requests upstream overlooks. */
+  readonly ofContainers: number;
 }
 
 /** What a pod takes from its node, in the units of `countedAmount`. It always lists `pods`, `cpu` and `memory`. */
@@ -18,22 +20,27 @@ export type Demand = readonly Need[];
 
 const assumedRequests = podTotal("requests", ASSUMED);
 
-const demandOfRequests = memoizeWith((requests: ResourceList, assumed: ResourceList): Demand => {
-  const needs = Object.keys({ ...ASSUMED, ...requests }).map((resource) => ({
-    resource,
-    amount: countedAmount(resource, requests[resource]),
-    assumed: countedAmount(resource, assumed[resource]),
-  }));
-  return [{ resource: "pods", amount: 1, assumed: 1 }, ...needs];
+const demandOfRequests = memoizeWith((requests: ResourceList, assumed: ResourceList, podLevel: boolean): Demand => {
+  const needs = Object.keys({ ...ASSUMED, ...requests }).map((resource) => {
+    const amount = countedAmount(resource, requests[resource]);
+    const ofContainers = countedAmount(resource, assumed[resource]);
+    return { resource, amount, assumed: podLevel && resource in requests ? amount : ofContainers, ofContainers };
+  });
+  return [{ resource: "pods", amount: 1, assumed: 1, ofContainers: 1 }, ...needs];
 });
 
 export function demandOf(pod: Pod): Demand {
   const spec = mayBeResizing(pod) ? specWhileResizing(pod) : pod.spec;
-  return demandOfRequests(podRequests(spec), assumedRequests(spec));
+  const podLevel = spec.resources?.requests !== undefined;
+  return demandOfRequests(
+    podRequests(spec),
+    assumedRequests(podLevel ? { ...spec, resources: undefined } : spec),
+    podLevel,
+  );
 }
 
 export function needOf(demand: Demand, resource: string): Need {
-  return demand.find((need) => need.resource === resource) ?? { resource, amount: 0, assumed: 0 };
+  return demand.find((need) => need.resource === resource) ?? { resource, amount: 0, assumed: 0, ofContainers: 0 };
 }
 
 /** Only a pod whose spec has changed can hold other amounts than it asks for. */
