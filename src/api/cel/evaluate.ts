@@ -7,7 +7,6 @@ import {
   Boxed,
   BYTES,
   CelError,
-  compare,
   DOUBLE,
   expecting,
   fail,
@@ -165,11 +164,6 @@ function loop({ macro, names, filter, body }: Loop, range: Value, variables: Var
       return where(body).length === 1;
     case "filter":
       return where(body).map(single);
-    case "sortBy":
-      return passes
-        .map((pass) => ({ pass, rank: at(body, pass) }))
-        .sort((a, b) => compare(a.rank, b.rank))
-        .map(({ pass }) => single(pass));
     case "transformMap":
       return new Map(passes.map((pass) => [pass[0], at(body, pass)]));
     case "transformMapEntry":

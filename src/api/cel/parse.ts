@@ -46,7 +46,6 @@ const MACROS: Readonly<Record<string, number>> = {
   "map/2": 1,
   "map/3": 1,
   "filter/2": 1,
-  "sortBy/2": 1,
   "optMap/2": 1,
   "optFlatMap/2": 1,
   "transformList/3": 2,

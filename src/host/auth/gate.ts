@@ -9,6 +9,7 @@ import { ADMIN } from "../../apiserver/rbac/users.ts";
 import type { User } from "../../apiserver/request.ts";
 import { entryOf } from "../../base/collections.ts";
 import type { Context } from "../../controllers/controller.ts";
+import { beginIssuing } from "../../controllers/extensions/token-secrets.ts";
 import { AccountTokens, API_AUDIENCE, type Verdict } from "./account-tokens.ts";
 import { addDefaultRoles } from "./default-roles.ts";
 import { impersonated } from "./impersonation.ts";
@@ -18,15 +19,16 @@ const TOKEN_PROTOCOL = /base64url\.bearer\.authorization\.k8s\.io\.([\w-]+)/;
 
 /** Tells who sent a request. The administrator's token also keys the tokens of ServiceAccounts. */
 export class Gate {
-  readonly tokens: AccountTokens;
+  readonly #tokens: AccountTokens;
   readonly #cluster: Context;
   readonly #adminToken: Buffer;
 
   constructor(cluster: Context, adminToken: string) {
-    this.tokens = new AccountTokens(cluster, adminToken);
+    this.#tokens = new AccountTokens(cluster, adminToken);
     this.#cluster = cluster;
     this.#adminToken = Buffer.from(adminToken);
     addDefaultRoles(cluster);
+    beginIssuing(cluster, (account, secret) => this.#tokens.issue(account, secret));
   }
 
   /** Takes names and values in turn, as Node gives them: a repeated header must not be joined. */
@@ -65,7 +67,7 @@ export class Gate {
   }
 
   issueToken(account: Name, request: TokenRequest): TokenRequest {
-    return this.tokens.answer(account, request);
+    return this.#tokens.answer(account, request);
   }
 
   #reviewToken({ token, audiences }: TokenReviewSpec): TokenReviewStatus {
@@ -79,6 +81,6 @@ export class Gate {
     const isAdmin = given.length === this.#adminToken.length && timingSafeEqual(given, this.#adminToken);
     return isAdmin && audiences.includes(API_AUDIENCE)
       ? { user: ADMIN, audiences: [API_AUDIENCE] }
-      : this.tokens.verify(token, audiences);
+      : this.#tokens.verify(token, audiences);
   }
 }

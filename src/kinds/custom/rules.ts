@@ -112,6 +112,9 @@ function judge(
       `'${result.message}': no further validation rules will be run due to call cost exceeds limit for rule: ${name}`,
       type,
     );
+  } else if (result instanceof CelError && result.message === "no such overload") {
+    const why = "call arguments did not match a supported operator, function or macro signature";
+    field.invalid(`'${result.message}': ${why} for rule: ${name}`, type);
   } else if (result instanceof CelError) field.invalid(`${result.message} evaluating rule: ${name}`, type);
   else {
     const detail = messageFrom(message, variables, budget) ?? (source.message ? name : `failed rule: ${name}`);
