@@ -58,7 +58,7 @@ test("kill -9 under writes, twenty times, loses none that was acknowledged", asy
     expect([...deleted].filter((name) => found.has(name))).toEqual([]);
     if (round === 20) break;
     let left = 5 + random.below(60);
-    let killed;
+    let killed: unknown;
     const keepWriting = async (writer) => {
       for (let at = 0; ; at++) {
         const name = `map-${round}-${writer}-${at}`;

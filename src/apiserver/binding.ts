@@ -18,14 +18,19 @@ export function bind({ api, clock }: { api: Api; clock: Clock }, binding: Bindin
   const obstacle = obstacleTo(pod, binding);
   if (obstacle) throw conflict({ ...Pods, id: "pods/binding", plural: "pods/binding" }, pod.metadata.name, obstacle);
   if (dryRun) return;
-  const scheduled = { type: "PodScheduled", status: "True" };
-  const conditions = withCondition(pod.status.conditions, scheduled, clock.timestamp());
   const { annotations } = binding.metadata;
-  api.write(Pods, {
-    ...(annotations ? withMetadata(pod, { annotations: { ...pod.metadata.annotations, ...annotations } }) : pod),
-    spec: { ...pod.spec, nodeName },
-    status: { ...pod.status, conditions },
-  });
+  const bound = boundTo(pod, nodeName, clock.timestamp());
+  api.write(
+    Pods,
+    withMetadata(bound, annotations ? { annotations: { ...pod.metadata.annotations, ...annotations } } : {}),
+  );
+}
+
+export function boundTo(pod: Pod, nodeName: string, now: string): Pod {
+  const scheduled = { type: "PodScheduled", status: "True", lastTransitionTime: now };
+  const conditions = pod.status.conditions ? withCondition(pod.status.conditions, scheduled, now) : [scheduled];
+  const status = pod.status.nominatedNodeName ? { ...pod.status, nominatedNodeName: undefined } : pod.status;
+  return { ...pod, spec: { ...pod.spec, nodeName }, status: { ...status, conditions } };
 }
 
 function obstacleTo(pod: Pod, { metadata: wanted }: Binding): string | undefined {

@@ -2,6 +2,7 @@ import { ApiError, badRequest, InvalidError } from "../api/errors.ts";
 import { invalid } from "../api/field-error.ts";
 import { type KubeObject, withMetadata } from "../api/object.ts";
 import { isJsonObject, type JsonObject } from "../base/json.ts";
+import { LIMITS } from "../base/limits.ts";
 import type { Kind, World } from "../kinds/kind.ts";
 import type { Api } from "./api.ts";
 import { applyPatch, applyScale } from "./apply/apply.ts";
@@ -11,6 +12,7 @@ import { applyJsonPatch } from "./patch/json-patch.ts";
 import { applyMergePatch } from "./patch/merge-patch.ts";
 import { PATCH_TYPES } from "./patch/patch-types.ts";
 import { applyStrategicMerge, goText } from "./patch/strategic-merge.ts";
+import { tooLarge } from "./refusals.ts";
 import type { RequestOptions } from "./request.ts";
 import { replicasIn, SCALE, type Scale, scaleOf } from "./scale.ts";
 import { fromStored, storedResourceOf, toStored } from "./versions.ts";
@@ -81,7 +83,7 @@ export class ClientWrite {
       return new InvalidError({ group: "", kind: "" }, "", [invalid("patch", quoted, why)]);
     };
     if (!isJsonObject(json)) throw refusal("the result is not an object");
-    const object = this.#read(json, refusal);
+    const object = this.#read(withinLimit(json), refusal);
     const resourceVersion = object.metadata.resourceVersion ?? live.metadata.resourceVersion;
     return this.#update(live, withMetadata(object, { resourceVersion }));
   }
@@ -95,7 +97,7 @@ export class ClientWrite {
       const scaled = applyScale(this.#kind, live, statesReplicas ? replicasIn(scale) : undefined, applier);
       return this.#save(live, withPreconditionsOf(scale, scaled));
     }
-    return this.#save(live, placedAt(applyPatch(this.#kind, live, config, applier), this.#place));
+    return this.#save(live, placedAt(withinLimit(applyPatch(this.#kind, live, config, applier)), this.#place));
   }
 
   #read(json: JsonObject, refusal?: (why: string) => ApiError): KubeObject {
@@ -128,6 +130,12 @@ export class ClientWrite {
     const stored = live ? api.update(resource, given, request) : api.create(resource, given, request);
     return { object: shownAt(kind, request.subresource, fromStored(kind, stored)), created: !live };
   }
+}
+
+/** Patches add up, and an object must stay one that a client can send back. */
+function withinLimit<T>(object: T): T {
+  if (JSON.stringify(object).length > LIMITS.requestBytes) throw tooLarge(`limit is ${LIMITS.requestBytes}`);
+  return object;
 }
 
 function withPreconditionsOf({ metadata: { uid, resourceVersion } }: KubeObject, object: KubeObject): KubeObject {

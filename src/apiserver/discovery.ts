@@ -1,4 +1,5 @@
 import type { Resource } from "../api/resource.ts";
+import { compareVersions } from "../api/version-order.ts";
 import { compareText, groupBy } from "../base/collections.ts";
 
 export const AGGREGATED_DISCOVERY = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
@@ -22,7 +23,7 @@ export function groupsOf(resources: readonly Resource[]): Group[] {
   return [...groupBy(resources, ({ group }) => group)].map(([name, ofGroup]) => ({
     name,
     versions: [...groupBy(ofGroup, ({ version }) => version)]
-      .sort(([a], [b]) => rankOf(b) - rankOf(a) || compareText(a, b))
+      .sort(([a], [b]) => compareVersions(a, b))
       .map(([version, ofVersion]) => ({
         version,
         apiVersion: name ? `${name}/${version}` : version,
@@ -30,12 +31,6 @@ export function groupsOf(resources: readonly Resource[]): Group[] {
         resources: ofVersion.sort((a, b) => compareText(a.plural, b.plural)),
       })),
   }));
-}
-
-/** Stable before beta before alpha, and higher numbers first. Other names come last. */
-function rankOf(version: string): number {
-  const [, major, stage, minor = 0] = /^v(\d+)(?:(alpha|beta)(\d+))?$/.exec(version) ?? [];
-  return major ? (stage === "alpha" ? 1 : stage ? 2 : 3) * 1e12 + Number(major) * 1e6 + Number(minor) : 0;
 }
 
 /** The documents that older clients walk through, by path. */

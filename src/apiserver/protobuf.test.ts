@@ -50,7 +50,7 @@ test("damaged bytes are refused, or give JSON that decoding can judge", () => {
   const property = fc.property(damage, (changes) => {
     const bytes = Buffer.from(DEPLOYMENT);
     for (const [at, byte] of changes) bytes[at] = byte;
-    let json;
+    let json: unknown;
     try {
       json = readProtobuf(bytes, Deployments.schema);
       decode(Deployments.schema, json);

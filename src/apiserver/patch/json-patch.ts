@@ -2,6 +2,7 @@ import jsonPatch, { type Operation } from "fast-json-patch";
 import { ApiError } from "../../api/errors.ts";
 import { isJsonObject, valueAt } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { isTooDeep } from "../nesting.ts";
 import { tooLarge } from "../refusals.ts";
 
 const MOST_OPERATIONS = 10_000;
@@ -26,6 +27,7 @@ export function applyJsonPatch(original: unknown, operations: readonly unknown[]
       if (copiedBytes > LIMITS.requestBytes) throw rejected();
       document = jsonPatch.applyOperation(document, operation, true).newDocument;
     }
+    if (isTooDeep(document)) throw rejected();
   } catch {
     throw rejected();
   }
@@ -40,7 +42,10 @@ function asUpstreamReads(operation: Operation, document: unknown): Operation {
   const steps = stepsOf(operation.path);
   const last = steps.at(-1) ?? "";
   const parent = valueAt(document, steps.slice(0, -1));
-  if (operation.op === "move" && valueAt(document, stepsOf(operation.from)) === undefined) throw rejected();
+  if (operation.op === "move") {
+    const isIntoItself = operation.path.startsWith(`${operation.from}/`);
+    if (isIntoItself || valueAt(document, stepsOf(operation.from)) === undefined) throw rejected();
+  }
   if (Array.isArray(parent) && /^-\d+$/.test(last)) {
     const at = parent.length + Number(last) + (operation.op === "add" ? 1 : 0);
     return { ...operation, path: `${operation.path.slice(0, -last.length)}${at}` };

@@ -20,7 +20,12 @@ export interface Session {
 }
 
 /** Starts a cluster, serves it for as long as `use` takes, and leaves nothing behind but its data. */
-export async function withCluster(flags: UpFlags, kubeconfig: string, use: (session: Session) => Promise<void>) {
+export async function withCluster(
+  flags: UpFlags,
+  kubeconfig: string,
+  use: (session: Session) => Promise<void>,
+  steps: readonly Step[] = [],
+) {
   await clearKubeconfig(kubeconfig);
   const state = flags.data ? new (await import("../../host/state/stored-state.ts")).StoredState(flags.data) : undefined;
   let server: Server | undefined;
@@ -33,7 +38,7 @@ export async function withCluster(flags: UpFlags, kubeconfig: string, use: (sess
     const credentials = state?.saved?.credentials ?? makeCredentials();
     const { name = DEFAULT_NAME, speed, port } = flags;
     const options = {
-      ...{ credentials, speed, port, steps: [stopping(stop)], whenDurable: state?.whenDurable },
+      ...{ credentials, speed, port, steps: [stopping(stop), ...steps], whenDurable: state?.whenDurable },
       name: name === DEFAULT_NAME ? "berth" : `berth-${name}`,
     };
     server = await servePreferring(port ? undefined : state?.saved?.port, cluster, options);

@@ -8,10 +8,10 @@ import { placedAt, readClientObject } from "../../apiserver/client-object.ts";
 import type { ClientRequest } from "../../apiserver/client-write.ts";
 import { evict } from "../../apiserver/eviction.ts";
 import { deleteRequestOf } from "../../apiserver/write-options.ts";
+import { untilAnswered } from "../webhooks/serve.ts";
 import { objectIn, readBody } from "./body.ts";
 import type { Call } from "./call.ts";
 import { json, type Reply } from "./exchange.ts";
-import { untilAnswered } from "./webhooks-stand-in.ts";
 import { clientRequestOf, SUCCESS } from "./writes.ts";
 
 interface Action<T extends KubeObject = KubeObject> {

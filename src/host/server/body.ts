@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import { badRequest } from "../../api/errors.ts";
 import type { Resource } from "../../api/resource.ts";
+import { isTooDeep } from "../../apiserver/nesting.ts";
 import { PATCH_TYPES } from "../../apiserver/patch/patch-types.ts";
 import { tooLarge, unsupportedMediaType } from "../../apiserver/refusals.ts";
 import { isJsonObject, type JsonObject } from "../../base/json.ts";
@@ -62,13 +63,8 @@ export async function patchIn({ type, bytes }: Body): Promise<unknown> {
 
 function parseJson(bytes: Buffer): unknown {
   const json: unknown = JSON.parse(bytes.toString());
-  if (isDeeperThan(LIMITS.nestingDepth, json)) throw new Error(`nesting is deeper than ${LIMITS.nestingDepth}`);
+  if (isTooDeep(json)) throw new Error(`nesting is deeper than ${LIMITS.nestingDepth}`);
   return json;
-}
-
-function isDeeperThan(depth: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner));
 }
 
 async function parseYaml(bytes: Buffer): Promise<unknown> {

@@ -4,10 +4,11 @@ import { Nodes, Pods } from "../../api/generated/resources.ts";
 import { integerParameter } from "../../apiserver/request-info.ts";
 import { HOUR } from "../../base/clock.ts";
 import { UserError } from "../../base/user-error.ts";
-import { addNodes } from "../../cluster/add-nodes.ts";
+import { furtherNodes } from "../../cluster/add-nodes.ts";
 import { parsePool } from "../../cluster/pool-notation.ts";
 import { failNode, recoverNode } from "../../kubelet/node-status.ts";
 import type { Runner } from "../runner.ts";
+import { untilAnswered } from "../webhooks/serve.ts";
 import { type ClusterStatus, CONTROLS_PATH } from "./control-paths.ts";
 import { type Exchange, json, type Step } from "./exchange.ts";
 
@@ -37,12 +38,18 @@ function onNodes(change: typeof failNode): Control {
   };
 }
 
+const add: Control = async ({ cluster, query }) => {
+  const nodes = furtherNodes(cluster.store, parsePool(query.get("pool") ?? ""));
+  for (const node of nodes) await untilAnswered(() => cluster.api.create(Nodes, node));
+  return nodes.map(({ metadata }) => metadata.name);
+};
+
 const CONTROLS = new Map<string, Control>([
   ["get /status", status],
   ["post /jump", jump],
   ["post /fail", onNodes(failNode)],
   ["post /recover", onNodes(recoverNode)],
-  ["post /nodes", ({ cluster, query }) => addNodes(cluster, parsePool(query.get("pool") ?? ""))],
+  ["post /nodes", add],
 ]);
 
 export function controls(runner: Runner): Step {

@@ -196,11 +196,11 @@ describe("bad input is refused, and the server goes on", () => {
 });
 
 test("no reply goes out before the write is durable", async () => {
-  let pending;
+  let pending: Promise<void> | undefined;
   const { call, watch, cluster } = await served({ whenDurable: () => pending });
   const watcher = await watch(`${MAPS}?labelSelector=new`);
   const order = [];
-  let store;
+  let store = () => {};
   pending = new Promise((resolve) => {
     store = resolve;
   });

@@ -7,6 +7,7 @@ import { beginServing } from "../../controllers/namespaces/defaults.ts";
 import { Gate } from "../auth/gate.ts";
 import { Runner } from "../runner.ts";
 import { type ClusterAddress, kubeconfigOf } from "../state/kubeconfig.ts";
+import { serveWebhooks } from "../webhooks/serve.ts";
 import { guard } from "./access.ts";
 import { controls } from "./controls.ts";
 import { type Credentials, makeCredentials } from "./credentials.ts";
@@ -69,6 +70,7 @@ export async function serve(cluster: ControlPlane, options: ServeOptions = {}): 
     watches.followCatalog();
   };
   const runner = new Runner(cluster, { speed: options.speed, afterSlice });
+  const stopWebhooks = serveWebhooks(cluster, () => runner.wake());
   const chores = setInterval(() => {
     runner.tick();
     cluster.events.flush();
@@ -86,6 +88,7 @@ export async function serve(cluster: ControlPlane, options: ServeOptions = {}): 
     runner,
     close() {
       clearInterval(chores);
+      stopWebhooks();
       runner.stop();
       watches.close();
       history.close();

@@ -9,12 +9,12 @@ import type { DeleteRequest } from "../../apiserver/request.ts";
 import { selectionOf } from "../../apiserver/selection.ts";
 import { fromStored, storedResourceOf } from "../../apiserver/versions.ts";
 import { deleteRequestOf, writeOptionsOf } from "../../apiserver/write-options.ts";
+import { untilAnswered } from "../webhooks/serve.ts";
 import { checkAllowed } from "./access.ts";
 import { type Body, objectIn, patchIn, readBody } from "./body.ts";
 import { type Call, presentationFor } from "./call.ts";
 import { json, type Reply } from "./exchange.ts";
 import { listReply, objectReply } from "./rendering.ts";
-import { untilAnswered } from "./webhooks-stand-in.ts";
 
 const DELETE_OPTIONS = { kind: "DeleteOptions", schema: "io.k8s.apimachinery.pkg.apis.meta.v1.DeleteOptions" };
 /** Deletions between two turns for other requests. */

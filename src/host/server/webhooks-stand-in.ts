@@ -1,1 +1,0 @@
-export const untilAnswered = async <T>(write: () => T): Promise<T> => write();
