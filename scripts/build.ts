@@ -1,4 +1,4 @@
-// Bundles the programs into dist/. Heavy dependencies land in chunks of their own, loaded when first needed.
+// Bundles the programs and the library into dist/. Heavy dependencies land in chunks of their own, loaded when needed.
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import { build, type Plugin } from "esbuild";
@@ -14,6 +14,19 @@ const jsonAsText: Plugin = {
   },
 };
 
+/** A program that Berth hands to a container as text. */
+async function programText(entryPoint: string): Promise<string> {
+  const { outputFiles } = await build({
+    entryPoints: [entryPoint],
+    bundle: true,
+    minify: true,
+    platform: "node",
+    format: "cjs",
+    write: false,
+  });
+  return outputFiles.map(({ text }) => text).join("");
+}
+
 const commands = readdirSync("src/cli/commands").map((file) => basename(file, ".ts"));
 
 rmSync("dist", { recursive: true, force: true });
@@ -27,7 +40,11 @@ await build({
   platform: "node",
   target: "node20",
   external: ["libsql"],
-  define: { COMMAND_NAMES: JSON.stringify(commands) },
+  define: {
+    COMMAND_NAMES: JSON.stringify(commands),
+    GATEWAY_PROGRAM: JSON.stringify(await programText("src/host/containers/gateway-program.ts")),
+  },
+  // Some bundled dependencies call require.
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
