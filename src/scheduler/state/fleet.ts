@@ -48,6 +48,10 @@ export class Fleet {
     return [...(this.#guests[row]?.values() ?? [])].filter((guest) => !nominees.has(guest));
   }
 
+  nomineesFor(node: string): ReadonlySet<Resident> {
+    return this.nominees.at(this.table.rowOf(node) ?? -1);
+  }
+
   /** Takes up or frees a resident's room, and nothing else. For what-ifs on one node, which must take it back. */
   occupy(resident: Resident, delta: number): void {
     this.table.charge(resident.row, resident.demand, delta);
