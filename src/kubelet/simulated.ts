@@ -1,5 +1,5 @@
 import type { Container, ContainerStatus, Pod } from "../api/generated/types.ts";
-import { controllerOf } from "../api/object.ts";
+import { controllerOf, isDeleting } from "../api/object.ts";
 import { isSidecar } from "../api/pod-state.ts";
 import { behaviourOf, isReportedElsewhere, isStarted, ORDINARY } from "../api/simulation.ts";
 import type { Context, Controller } from "../controllers/controller.ts";
@@ -26,10 +26,10 @@ export const SIMULATED_RUNTIME: PodRuntime = {
     return report;
   },
 
-  // A Job waits to learn how its pod ended. Any other pod is simply gone.
+  // A Job waits to learn how its pod ended. Any other deleted pod is simply gone.
   stop(pod, { clock }) {
     const { containerStatuses, initContainerStatuses } = pod.status;
-    if (!containerStatuses || !isTask(pod)) return { stopped: true };
+    if (!containerStatuses || (isDeleting(pod) && !isTask(pod))) return { stopped: true };
     const end = (status: ContainerStatus): ContainerStatus =>
       status.state?.terminated ? status : ended(status, exitWith(TERMINATED), clock.timestamp());
     return {

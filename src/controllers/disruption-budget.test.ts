@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import { deployment, get, pod, podsOf, put, testCluster } from "../../test/support/cluster.ts";
+import { attempt } from "../api/errors.ts";
+import { PodDisruptionBudgets } from "../api/generated/resources.ts";
+import { evict } from "../apiserver/eviction.ts";
+
+const budget = (spec, name = "web") => ({
+  apiVersion: "policy/v1",
+  kind: "PodDisruptionBudget",
+  metadata: { name },
+  spec: { selector: { matchLabels: { app: "web" } }, ...spec },
+});
+const evictAll = (cluster, request = {}) =>
+  podsOf(cluster, "web").map(({ metadata }) => attempt(() => evict(cluster, metadata, request))?.code ?? 201);
+
+test.each([
+  [{ minAvailable: 3 }, 3, 2],
+  [{ minAvailable: "50%" }, 3, 2],
+  [{ maxUnavailable: 1 }, 4, 1],
+  [{ maxUnavailable: "30%" }, 3, 2],
+  [{ maxUnavailable: 9 }, 0, 5],
+])("of five replicas, %j wants %i healthy and allows %i evictions", (spec, desiredHealthy, disruptionsAllowed) => {
+  const cluster = testCluster();
+  put(cluster, deployment("web", 5), budget(spec));
+  const expected = { expectedPods: 5, currentHealthy: 5, desiredHealthy, disruptionsAllowed };
+  expect(get(cluster, PodDisruptionBudgets, "web").status).toMatchObject(expected);
+  expect(evictAll(cluster, { dryRun: true })).toEqual(Array(5).fill(201));
+  expect(evictAll(cluster)).toEqual(Array(5).fill(429).fill(201, 0, disruptionsAllowed));
+  cluster.settle();
+  expect(get(cluster, PodDisruptionBudgets, "web").status).toMatchObject({ ...expected, disruptedPods: undefined });
+});
+
+test.each([
+  ["IfHealthyBudget", 429],
+  ["AlwaysAllow", 201],
+])("evicting an unready pod from a budget that is not met: %s gives %i", (unhealthyPodEvictionPolicy, code) => {
+  const cluster = testCluster();
+  put(
+    cluster,
+    pod("web", {}, { annotations: { "simulate.berth/ready-after": "never" } }),
+    budget({ minAvailable: 1, unhealthyPodEvictionPolicy }),
+  );
+  expect(evictAll(cluster)).toEqual([code]);
+});
+
+test("a pod under two budgets cannot be evicted", () => {
+  const cluster = testCluster();
+  put(cluster, pod("web"), budget({ minAvailable: 0 }), budget({ minAvailable: 0 }, "other"));
+  expect(evictAll(cluster)).toEqual([500]);
+});
+
+test("an eviction whose precondition fails costs the budget nothing", () => {
+  const cluster = testCluster();
+  put(cluster, pod("web"), budget({ minAvailable: 0 }));
+  expect([...evictAll(cluster, { preconditions: { uid: "other" } }), ...evictAll(cluster)]).toEqual([409, 201]);
+});
