@@ -2,12 +2,16 @@
 import { DecodeError, formatPath } from "../api/decode.ts";
 import { type ApiError, badRequest } from "../api/errors.ts";
 import { type KubeObject, withMetadata } from "../api/object.ts";
-import type { JsonObject } from "../base/json.ts";
+import type { JsonObject, JsonPath } from "../base/json.ts";
 import type { Kind } from "../kinds/kind.ts";
 import { readObject } from "./read-object.ts";
 
+const MOST_FAULTS = 100;
+
 export interface Reading {
   readonly fieldValidation: string;
+  /** Keys that the body gave twice. They are treated as unknown fields are. */
+  readonly repeatedFields?: readonly JsonPath[] | undefined;
   readonly warn?: ((warning: string) => void) | undefined;
 }
 
@@ -21,7 +25,7 @@ export interface Place {
 export function readClientObject<T extends KubeObject>(
   kind: Kind<T>,
   json: JsonObject,
-  { fieldValidation, warn }: Reading,
+  { fieldValidation, repeatedFields = [], warn }: Reading,
   refusal?: (why: string) => ApiError,
 ): T {
   const { apiVersion, version, kind: name } = kind.resource;
@@ -44,15 +48,18 @@ export function readClientObject<T extends KubeObject>(
   }
   try {
     const { value, unknownFields } = readObject(kind, { ...type, ...json, ...type });
-    const unknown = unknownFields.map((path) => `unknown field ${JSON.stringify(formatPath(path))}`);
-    if (fieldValidation === "Strict" && unknown.length > 0) refuse(`strict decoding error: ${unknown.join(", ")}`);
-    if (fieldValidation === "Warn") for (const warning of unknown) warn?.(warning);
+    const faults = [...described("unknown", unknownFields), ...described("duplicate", repeatedFields)];
+    if (fieldValidation === "Strict" && faults.length > 0) refuse(`strict decoding error: ${faults.join(", ")}`);
+    if (fieldValidation === "Warn") for (const warning of faults) warn?.(warning);
     return value;
   } catch (error) {
     if (error instanceof DecodeError) refuse(error.message);
     throw error;
   }
 }
+
+const described = (fault: string, fields: readonly JsonPath[]): string[] =>
+  fields.slice(0, MOST_FAULTS).map((path) => `${fault} field ${JSON.stringify(formatPath(path))}`);
 
 /** Fills in the namespace of the URL, and refuses an object that names another place. */
 export function placedAt<T extends KubeObject>(object: T, { namespace, name }: Place): T {

@@ -1,7 +1,7 @@
 import { ApiError, badRequest, InvalidError } from "../api/errors.ts";
 import { invalid } from "../api/field-error.ts";
 import { type KubeObject, withMetadata } from "../api/object.ts";
-import { isJsonObject, type JsonObject } from "../base/json.ts";
+import { isJsonObject, type JsonObject, type JsonPath } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Kind, World } from "../kinds/kind.ts";
 import type { Api } from "./api.ts";
@@ -19,6 +19,7 @@ import { fromStored, storedResourceOf, toStored } from "./versions.ts";
 import type { WriteOptions } from "./write-options.ts";
 
 export interface ClientRequest extends WriteOptions, Omit<RequestOptions, "dryRun"> {
+  readonly repeatedFields?: readonly JsonPath[] | undefined;
   /** Throws unless the user may create the object: a PUT or an apply can turn out to do that. */
   checkMayCreate(): void;
 }

@@ -3,9 +3,10 @@ import { type Command, InvalidArgumentError } from "commander";
 import { UserError } from "../../base/user-error.ts";
 import { DEFAULT_NAME, filesOf } from "../../host/state/named-clusters.ts";
 import { addFileFlags, wholeNumber } from "../inputs.ts";
+import { addTrafficFlags } from "../traffic-flags.ts";
 import { announce, summaryOf } from "../up/announce.ts";
 import type { UpFlags } from "../up/flags.ts";
-import { STOP_SIGNALS, withCluster } from "../up/session.ts";
+import { withCluster } from "../up/session.ts";
 
 const HIGHEST_PORT = 65_535;
 const HIGHEST_SPEED = 10_000;
@@ -27,7 +28,7 @@ export function register(program: Command): void {
     .option("--speed <factor>", "how many times faster than real time its clock runs", speed, 1)
     .option("--data <file>", "keep the cluster in this SQLite file, and go on from what it holds")
     .option("-d, --detach", "run in the background");
-  addFileFlags(command).action(up);
+  addFileFlags(addTrafficFlags(command, port)).action(up);
 }
 
 async function up(words: readonly string[], flags: UpFlags): Promise<void> {
@@ -42,12 +43,9 @@ async function up(words: readonly string[], flags: UpFlags): Promise<void> {
   const isDetached = process.env.BERTH_DETACHED !== undefined;
   if (flags.detach && !isDetached) return (await import("../up/detach.ts")).detach(flags, kubeconfig);
   return withCluster(flags, kubeconfig, async (session) => {
-    const signalled = new Promise((stop) => {
-      for (const signal of STOP_SIGNALS) process.once(signal, stop);
-    });
     if (isDetached) process.send?.(summaryOf(session));
     else announce(summaryOf(session), kubeconfig, "Ctrl-C stops it.");
-    await Promise.race([signalled, session.ended]);
+    await session.ended;
   });
 }
 

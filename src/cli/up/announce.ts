@@ -4,14 +4,18 @@ import { counted } from "../../base/wording.ts";
 import { printable } from "../terminal.ts";
 import type { Session } from "./session.ts";
 
-export function summaryOf({ cluster, server, isRestored }: Session): string {
+export function summaryOf({ cluster, server, dnsPort, isRestored }: Session): string {
   const nodes = counted(cluster.store.count(Nodes), "node");
-  return `Kubernetes ${KUBERNETES_VERSION} is ${isRestored ? "back" : "up"} at ${server.url} with ${nodes}.`;
+  return `Kubernetes ${KUBERNETES_VERSION} is ${isRestored ? "back" : "up"} at ${server.url} with ${nodes}. Its DNS is on 127.0.0.1:${dnsPort}.`;
 }
 
 /** Only the line for the shell goes to stdout, so that `eval "$(berth up --detach)"` works. */
 export function announce(summary: string, kubeconfig: string, howToStop: string): void {
+  console.error(`${summary}\n${howToStop} Point kubectl at it with:`);
+  console.log(exportLine(kubeconfig));
+}
+
+export function exportLine(kubeconfig: string): string {
   const quoted = /^[\w./+@:-]+$/.test(kubeconfig) ? kubeconfig : `'${kubeconfig.replaceAll("'", "'\\''")}'`;
-  console.error(`${summary} ${howToStop} Point kubectl at it with:`);
-  console.log(`export KUBECONFIG=${printable(quoted)}`);
+  return `export KUBECONFIG=${printable(quoted)}`;
 }

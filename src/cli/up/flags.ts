@@ -1,6 +1,7 @@
+import type { TrafficOptions } from "../../host/traffic/traffic.ts";
 import type { FileFlags } from "../inputs.ts";
 
-export interface UpFlags extends FileFlags {
+export interface UpFlags extends FileFlags, TrafficOptions {
   readonly nodes?: number | undefined;
   readonly controlPlane?: boolean | undefined;
   readonly namespace?: string | undefined;

@@ -7,6 +7,7 @@ import { ControlPlane } from "../../cluster/control-plane.ts";
 import { type Document, placeOf } from "../../cluster/document.ts";
 import { CONTROL_PLANE_POOL } from "../../cluster/node-pool.ts";
 import { addDefaultStorageClass } from "../../cluster/system-objects.ts";
+import type { Controller } from "../../controllers/controller.ts";
 import type { StoredState } from "../../host/state/stored-state.ts";
 import { readFileInputs } from "../inputs.ts";
 import { printable } from "../terminal.ts";
@@ -18,7 +19,11 @@ const MOST_REFUSALS_SHOWN = 20;
 const note = (text: string): void => console.error(`berth: ${printable(text)}`);
 
 /** The cluster that the flags describe, or the stored one; with the files applied to it. */
-export async function makeCluster(flags: UpFlags, state: StoredState | undefined): Promise<ControlPlane> {
+export async function makeCluster(
+  flags: UpFlags,
+  state: StoredState | undefined,
+  kubelet: readonly Controller[],
+): Promise<ControlPlane> {
   const inputs = await readFileInputs(flags);
   const documents = [...inputs.state, ...inputs.documents];
   for (const text of inputs.notes) note(text);
@@ -31,6 +36,7 @@ export async function makeCluster(flags: UpFlags, state: StoredState | undefined
     now: Math.max(now, Date.now()),
     seed,
     store,
+    kubelet,
     recordEvents: true,
   });
   if (!store) {

@@ -5,7 +5,7 @@ import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import { UserError } from "../../base/user-error.ts";
 import type { UpFlags } from "./flags.ts";
-import { STOP_SIGNALS, withCluster } from "./session.ts";
+import { type Session, STOP_SIGNALS, withCluster } from "./session.ts";
 
 /** What a shell adds to the number of the signal that ended a command. */
 const SIGNALLED = 128;
@@ -21,14 +21,14 @@ export async function runAgainstCluster(flags: UpFlags, named: string | undefine
   }
 }
 
-async function run([program = "", ...args]: readonly string[], kubeconfig: string, ended: Promise<void>) {
+async function run([program = "", ...args]: readonly string[], kubeconfig: string, ended: Session["ended"]) {
   const child = spawn(program, args, { stdio: "inherit", env: { ...process.env, KUBECONFIG: kubeconfig } });
   // The cluster outlives a signal, so that the command can clean up. A terminal sends Ctrl-C to the command itself.
   for (const signal of STOP_SIGNALS) {
     process.on(signal, () => (signal === "SIGINT" && process.stdin.isTTY) || child.kill(signal));
   }
   const stop = (): boolean => child.kill();
-  ended.then(stop, stop);
+  ended.then((signal) => signal ?? stop(), stop);
   const [code, signal] = await once(child, "exit").catch((error: NodeJS.ErrnoException) => {
     throw new UserError(`cannot run ${program}: ${error.code === "ENOENT" ? "no such program" : error.message}`);
   });

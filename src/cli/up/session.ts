@@ -6,6 +6,7 @@ import { json, type Step } from "../../host/server/exchange.ts";
 import { type ServeOptions, type Server, serve } from "../../host/server/serve.ts";
 import { clearKubeconfig, removeKubeconfig, writeKubeconfig } from "../../host/state/kubeconfig-file.ts";
 import { DEFAULT_NAME } from "../../host/state/named-clusters.ts";
+import { prepareTraffic, type Traffic } from "../../host/traffic/traffic.ts";
 import type { UpFlags } from "./flags.ts";
 import { makeCluster } from "./make-cluster.ts";
 
@@ -15,8 +16,9 @@ export interface Session {
   readonly cluster: ControlPlane;
   readonly server: Server;
   readonly isRestored: boolean;
-  /** Resolves at `berth down`, and rejects when the cluster can no longer be stored. */
-  readonly ended: Promise<void>;
+  readonly dnsPort: number;
+  /** Resolves at a signal, with it, or at `berth down`. Rejects when the cluster can no longer be stored. */
+  readonly ended: Promise<NodeJS.Signals | undefined>;
 }
 
 /** Starts a cluster, serves it for as long as `use` takes, and leaves nothing behind but its data. */
@@ -25,30 +27,39 @@ export async function withCluster(
   kubeconfig: string,
   use: (session: Session) => Promise<void>,
   steps: readonly Step[] = [],
-) {
+): Promise<void> {
   await clearKubeconfig(kubeconfig);
   const state = flags.data ? new (await import("../../host/state/stored-state.ts")).StoredState(flags.data) : undefined;
-  let server: Server | undefined;
-  let [stop, fail] = [(): void => {}, (_error: unknown): void => {}];
-  const ended = new Promise<void>((...settlers) => {
+  let [server, traffic]: [Server?, Traffic?] = [];
+  let [stop, fail] = [(_signal?: NodeJS.Signals): void => {}, (_error: unknown): void => {}];
+  const ended = new Promise<NodeJS.Signals | undefined>((...settlers) => {
     [stop, fail] = settlers;
   });
   try {
-    const cluster = await makeCluster(flags, state);
+    traffic = await prepareTraffic(flags);
+    const cluster = await makeCluster(flags, state, traffic.kubelet);
+    // From here on there is something to clean up, and no further Ctrl-C may cut that short.
+    for (const signal of STOP_SIGNALS) process.on(signal, stop);
     const credentials = state?.saved?.credentials ?? makeCredentials();
     const { name = DEFAULT_NAME, speed, port } = flags;
-    const options = {
-      ...{ credentials, speed, port, steps: [stopping(stop), ...steps], whenDurable: state?.whenDurable },
+    server = await servePreferring(port ? undefined : state?.saved?.port, cluster, {
       name: name === DEFAULT_NAME ? "berth" : `berth-${name}`,
-    };
-    server = await servePreferring(port ? undefined : state?.saved?.port, cluster, options);
+      port,
+      credentials,
+      speed,
+      steps: [stopping(stop), traffic.step, ...steps],
+      whenDurable: state?.whenDurable,
+    });
     state?.begin(cluster, { credentials, port: server.port }, fail);
+    const { dnsPort } = await traffic.start({ cluster, runner: server.runner });
     writeKubeconfig(kubeconfig, server.kubeconfig);
-    await use({ cluster, server, ended, isRestored: state?.saved !== undefined });
+    await use({ cluster, server, dnsPort, ended, isRestored: state?.saved !== undefined });
   } finally {
-    await server?.close();
-    // `berth down` waits for the kubeconfig to go, so that the data file is free by then.
-    await Promise.resolve(state?.close()).finally(() => server && removeKubeconfig(kubeconfig, server));
+    // `berth down` waits for the kubeconfig to go, so that comes last. One failure does not skip the rest.
+    await Promise.resolve(server?.close())
+      .finally(() => traffic?.close())
+      .finally(() => state?.close())
+      .finally(() => server && removeKubeconfig(kubeconfig, server));
   }
 }
 
@@ -69,7 +80,7 @@ async function servePreferring(
 function stopping(stop: () => void): Step {
   return ({ info, response }) => {
     if (info.verb !== "post" || info.path !== `${CONTROLS_PATH}/stop`) return undefined;
-    response.once("close", stop);
+    response.once("close", () => stop());
     return json({});
   };
 }

@@ -4,9 +4,10 @@ import type { Resource } from "../../api/resource.ts";
 import { isTooDeep } from "../../apiserver/nesting.ts";
 import { PATCH_TYPES } from "../../apiserver/patch/patch-types.ts";
 import { tooLarge, unsupportedMediaType } from "../../apiserver/refusals.ts";
-import { isJsonObject, type JsonObject } from "../../base/json.ts";
+import { isJsonObject, type JsonObject, type JsonPath } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Exchange } from "./exchange.ts";
+import { repeatedKeys } from "./repeated-keys.ts";
 
 const [JSON_TYPE, YAML_TYPE] = ["application/json", "application/yaml"];
 const PROTOBUF_TYPE = "application/vnd.kubernetes.protobuf";
@@ -59,6 +60,11 @@ export async function patchIn({ type, bytes }: Body): Promise<unknown> {
   } catch (error) {
     throw badRequest(`error decoding ${isYaml ? "YAML" : "patch"}: ${(error as Error).message}`);
   }
+}
+
+/** `parsed` is what `objectIn` or `patchIn` gave. */
+export function repeatedKeysIn({ type, bytes }: Body, parsed: unknown): JsonPath[] {
+  return type.endsWith("json") ? repeatedKeys(bytes, parsed) : [];
 }
 
 function parseJson(bytes: Buffer): unknown {

@@ -145,6 +145,7 @@ describe("bad input is refused, and the server goes on", () => {
     ["a wrong type", ["POST", MAPS, { data: 1 }], 400, "ConfigMap.data of type map[string]string"],
     ["another kind", ["POST", MAPS, { kind: "Pod" }], 400, "cannot be handled as a ConfigMap"],
     ["an unknown field", ["POST", `${MAPS}?fieldValidation=Strict`, { foo: 1 }], 400, 'unknown field "foo"'],
+    ["a repeated key", ["POST", `${MAPS}?fieldValidation=Strict`, '{"data":{"k":"","k":""}}'], 400, 'field "data.k"'],
     ["another namespace", ["POST", MAPS, { metadata: { name: "b", namespace: "z" } }], 400, "does not match"],
     ["another name", ["PUT", `${MAPS}/a`, configMap("b")], 400, "does not match the name on the URL (a)"],
     ["an oversized body", ["POST", MAPS, "x".repeat(LIMITS.requestBytes + 1)], 413, "limit is 3145728"],

@@ -62,8 +62,8 @@ export async function serve(cluster: ControlPlane, options: ServeOptions = {}): 
   const history = new History(cluster.store);
   const pager = new Pager(cluster.store, history);
   const watches = new Watches(cluster, history, pager, whenDurable);
-  const gate = new Gate(cluster, credentials.token);
   beginServing(cluster, credentials.authority);
+  const gate = new Gate(cluster, credentials.token);
   cluster.settle({ horizon: 0, maxSteps: STEPS_BEFORE_SERVING });
   const afterSlice = (): void => {
     if (watches.isWatched(Events)) cluster.events.flush();

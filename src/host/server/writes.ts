@@ -11,7 +11,7 @@ import { fromStored, storedResourceOf } from "../../apiserver/versions.ts";
 import { deleteRequestOf, writeOptionsOf } from "../../apiserver/write-options.ts";
 import { untilAnswered } from "../webhooks/serve.ts";
 import { checkAllowed } from "./access.ts";
-import { type Body, objectIn, patchIn, readBody } from "./body.ts";
+import { type Body, objectIn, patchIn, readBody, repeatedKeysIn } from "./body.ts";
 import { type Call, presentationFor } from "./call.ts";
 import { json, type Reply } from "./exchange.ts";
 import { listReply, objectReply } from "./rendering.ts";
@@ -32,13 +32,13 @@ export function clientRequestOf({ exchange, target }: Call, verb: string): Clien
 export async function create(call: Call): Promise<Reply> {
   const body = await readBody(call.exchange);
   const object = await objectIn(body, call.kind.resource);
-  return write(call, "create", body, (at) => at.create(object));
+  return write(call, "create", body, object, (at) => at.create(object));
 }
 
 export async function update(call: Call): Promise<Reply> {
   const body = await readBody(call.exchange);
   const object = await objectIn(body, wireKindOf(call.kind, call.target.subresource).resource);
-  return write(call, "update", body, (at) => at.replace(object));
+  return write(call, "update", body, object, (at) => at.replace(object));
 }
 
 export async function patch(call: Call): Promise<Reply> {
@@ -46,14 +46,22 @@ export async function patch(call: Call): Promise<Reply> {
   const accepted = patchTypesOf(call.kind.resource);
   if (!accepted.includes(body.type)) throw unsupportedMediaType(accepted);
   const changes = await patchIn(body);
-  return write(call, body.type === PATCH_TYPES.apply ? "apply" : "patch", body, (at) => at.patch(body.type, changes));
+  return write(call, body.type === PATCH_TYPES.apply ? "apply" : "patch", body, changes, (at) =>
+    at.patch(body.type, changes),
+  );
 }
 
-async function write(call: Call, verb: string, body: Body, work: (at: ClientWrite) => Written): Promise<Reply> {
+async function write(
+  call: Call,
+  verb: string,
+  body: Body,
+  parsed: unknown,
+  work: (at: ClientWrite) => Written,
+): Promise<Reply> {
   const { kind, target, services, exchange } = call;
   const { cluster } = exchange;
   const as = presentationFor(call, wireKindOf(kind, target.subresource));
-  const request = clientRequestOf(call, verb);
+  const request = { ...clientRequestOf(call, verb), repeatedFields: repeatedKeysIn(body, parsed) };
   const { object, created } = await untilAnswered(() => {
     const before = cluster.store.revision;
     const written = work(new ClientWrite(cluster, kind, target, request));
