@@ -60,11 +60,7 @@ export function messageFrom(
   return message && !message.includes("\n") ? message : undefined;
 }
 
-/** Why a program cannot give a value of this type. */
-export function faultOfResult(program: Program | CelError, wanted: Type, article = "a "): string | undefined {
-  if (program instanceof CelError) return program.message;
-  const { name } = program.type;
-  return name === wanted.name || name === DYN.name || wanted === DYN
-    ? undefined
-    : `must evaluate to ${article}${wanted.name}`;
+/** Whether a program may give a value of this type. */
+export function mayGive({ type: { name } }: Program, wanted: Type): boolean {
+  return name === wanted.name || name === DYN.name || wanted === DYN;
 }

@@ -9,7 +9,7 @@ import type { MatchCondition, SubjectAccessReviewStatus } from "../../api/genera
 import { programOf } from "../../kinds/admission/expressions.ts";
 import type { Store } from "../../store/store.ts";
 import { decide } from "../rbac/authorize.ts";
-import { AUTHENTICATED, accountGroups, accountUsername, CONTROLLER_MANAGER } from "../rbac/users.ts";
+import { accountGroups, accountUsername, CONTROLLER_MANAGER } from "../rbac/users.ts";
 import type { User } from "../request.ts";
 import type { AdmissionRequest } from "./admission-request.ts";
 
@@ -32,9 +32,7 @@ export function variablesOf(store: Store, { object, oldObject, ...request }: Adm
 
 function answer(store: Store, sender: User, verb: string, question: Question): SubjectAccessReviewStatus {
   const { account, path, group = "", resource = "", ...target } = question;
-  const user = account
-    ? { username: accountUsername(account), groups: [...accountGroups(account), AUTHENTICATED] }
-    : sender;
+  const user = account ? { username: accountUsername(account), groups: accountGroups(account) } : sender;
   if (user === CONTROLLER_MANAGER) return { allowed: true };
   return decide(store, user, path === undefined ? { ...target, verb, group, resource } : { verb, path });
 }

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
-import { request as send } from "node:https";
+import { type RequestOptions, request as send } from "node:https";
 import type { Answer, Call, Verdict } from "../../apiserver/webhooks/switchboard.ts";
 import { SECOND } from "../../base/clock.ts";
 import { isJsonObject, type JsonObject } from "../../base/json.ts";
@@ -10,7 +9,10 @@ import { REVIEW_VERSIONS, type Webhook } from "../../kinds/admission/webhooks.ts
 import type { Store } from "../../store/store.ts";
 import { locate, SIMULATED } from "./locate.ts";
 
-const messageOf = (error: unknown): string => (error instanceof Error ? error.message : `${error}`);
+function messageOf(error: unknown): string {
+  const message = error instanceof Error ? error.message : `${error}`;
+  return message.replace(/^connect ECONNREFUSED (.*)/, "dial tcp $1: connect: connection refused");
+}
 
 /** Sends one AdmissionReview. It never throws: what goes wrong is an answer too, which the failure policy judges. */
 export async function callWebhook(store: Store, { webhook, request }: Call, closing: AbortSignal): Promise<Answer> {
@@ -53,6 +55,17 @@ export async function callWebhook(store: Store, { webhook, request }: Call, clos
   }
 }
 
+/** A connection that was kept open may have been closed meanwhile, as by a restart of the webhook: then take another. */
+async function responseTo(url: URL, options: RequestOptions, body: string): Promise<IncomingMessage> {
+  const outgoing = send(url, options);
+  try {
+    return await new Promise((resolve, reject) => outgoing.on("response", resolve).on("error", reject).end(body));
+  } catch (error) {
+    if (outgoing.reusedSocket && !options.signal?.aborted) return responseTo(url, options, body);
+    throw error;
+  }
+}
+
 async function post(
   url: URL,
   servername: string | undefined,
@@ -60,7 +73,7 @@ async function post(
   review: object,
   signal: AbortSignal,
 ): Promise<string> {
-  const outgoing = send(url, {
+  const options = {
     method: "POST",
     headers: {
       "content-type": "application/json",
@@ -70,28 +83,26 @@ async function post(
     signal,
     ...(servername && { servername }),
     ...(caBundle && { ca: Buffer.from(caBundle, "base64") }),
-  });
-  const [response]: IncomingMessage[] = await once(outgoing.end(JSON.stringify(review)), "response");
-  // From here on, a fault of the connection also ends the body, and is reported from there.
-  outgoing.on("error", () => {});
+  };
+  const response = await responseTo(url, options, JSON.stringify(review));
   let body = "";
-  for await (const chunk of response?.setEncoding("utf8") ?? []) {
+  for await (const chunk of response.setEncoding("utf8")) {
     body += chunk;
     if (body.length > 2 * LIMITS.requestBytes) throw new Error("the response is too large");
   }
-  if (response?.statusCode !== 200) throw new Error(`the server answered with status ${response?.statusCode}`);
+  if (response.statusCode !== 200) throw new Error(`the server answered with status ${response.statusCode}`);
   return body;
 }
 
 function verdictIn(review: unknown, apiVersion: string, uid: string): Verdict {
   const { response, ...type }: JsonObject = isJsonObject(review) ? review : {};
+  if (!isJsonObject(response)) throw new Error("webhook response was absent");
   const isStrict = apiVersion.endsWith("/v1");
   if (isStrict && (type.apiVersion !== apiVersion || type.kind !== "AdmissionReview")) {
     throw new Error(
       `expected webhook response of ${apiVersion}, Kind=AdmissionReview, got ${type.apiVersion ?? "/"}, Kind=${type.kind ?? ""}`,
     );
   }
-  if (!isJsonObject(response)) throw new Error("webhook response was absent");
   if (isStrict && response.uid !== uid) throw new Error(`expected response.uid="${uid}", got "${response.uid ?? ""}"`);
   if (isStrict && response.patch && response.patchType !== "JSONPatch")
     throw new Error("webhook returned response.patch but not response.patchType");

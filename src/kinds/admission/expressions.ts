@@ -1,6 +1,6 @@
 import type { Declarations } from "../../api/cel/check.ts";
-import { compile, faultOfResult, type Program } from "../../api/cel/program.ts";
-import { BOOL, type CelError, DYN, type Type } from "../../api/cel/values.ts";
+import { compile, mayGive, type Program } from "../../api/cel/program.ts";
+import { BOOL, CelError, DYN, type Type } from "../../api/cel/values.ts";
 import type { MatchCondition } from "../../api/generated/types.ts";
 import { checkLabelKey } from "../../api/names.ts";
 import { memoize } from "../../base/memoize.ts";
@@ -24,8 +24,11 @@ export const programOf: (holder: { readonly expression: string }) => Program | C
 export const compileForAdmission = (expression: string): Program | CelError => compile(expression.trim(), DECLARED);
 
 export function checkExpression(expression: Field<string | undefined>, wanted: Type): void {
-  const fault = expression.value && faultOfResult(compileForAdmission(expression.value), wanted, "");
-  if (fault) expression.invalid(fault);
+  if (!expression.value) return;
+  const program = compileForAdmission(expression.value);
+  if (program instanceof CelError) expression.invalid(program.message);
+  else if (!mayGive(program, wanted))
+    expression.invalid(`must evaluate to ${wanted.name} but got ${program.type.name}`);
 }
 
 export function checkMatchConditions(conditions: Field<readonly MatchCondition[] | undefined>): void {

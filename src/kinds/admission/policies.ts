@@ -15,7 +15,6 @@ export const DENIAL_CODES: Readonly<Record<string, number>> = {
   Forbidden: 403,
   Invalid: 422,
   RequestEntityTooLarge: 413,
-  Unauthorized: 401,
 };
 
 const withDefaults = (match: T.MatchResources | undefined): T.MatchResources | undefined =>
@@ -86,7 +85,7 @@ function checkPolicy(spec: Field<T.ValidatingAdmissionPolicySpec>): void {
     variable
       .at("name")
       .required("name is not specified")
-      .is((name) => (/^[A-Za-z_]\w*$/.test(name) ? [] : ["name is not a valid CEL identifier"]));
+      .is((name) => (/^[A-Za-z_]\w*$/.test(name) ? [] : ["must be a valid CEL identifier"]));
     checkExpression(variable.at("expression").required("expression is not specified"), DYN);
   });
   if (!spec.value.validations && !spec.value.auditAnnotations) {

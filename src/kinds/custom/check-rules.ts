@@ -1,5 +1,5 @@
 import { shortestJson, worstCost } from "../../api/cel/cost.ts";
-import { faultOfResult } from "../../api/cel/program.ts";
+import { mayGive } from "../../api/cel/program.ts";
 import { BOOL, CelError, STRING } from "../../api/cel/values.ts";
 import type { ValidationRule } from "../../api/generated/types.ts";
 import { sumOf } from "../../base/collections.ts";
@@ -29,16 +29,19 @@ export function checkRules(node: Field<CustomSchema>, { isRoot, pastless, copies
     const rule = rulesOf(node.value, isRoot)[at];
     if (!rule || !field.passes(() => checkWording(field, node.value))) return;
     const { source, test, message, isTransition } = rule;
-    const [ofTest, ofMessage] = [faultOfResult(test, BOOL), message && faultOfResult(message, STRING)];
-    if (ofTest) field.at("rule").invalid(test instanceof CelError ? ofTest : `cel expression ${ofTest}`, shown(source));
-    if (ofMessage) field.at("messageExpression").invalid(`messageExpression ${ofMessage}`, shown(source));
+    const refuse = (key: keyof ValidationRule, why: string): void => field.at(key).invalid(why, shown(source));
+    if (test instanceof CelError) return refuse("rule", test.message);
+    if (!mayGive(test, BOOL)) refuse("rule", "cel expression must evaluate to a bool");
+    if (message instanceof CelError) refuse("messageExpression", `messageExpression ${message.message}`);
+    else if (message && !mayGive(message, STRING))
+      refuse("messageExpression", "messageExpression must evaluate to a string");
     const times = copies ?? Math.floor(LIMITS.requestBytes / (shortestJson(node.value) + 1));
-    if (!(test instanceof CelError)) costs.set(field.at("rule"), worstCost(test) * times);
+    costs.set(field.at("rule"), worstCost(test) * times);
     if (isTransition && pastless)
       field
         .at("rule")
         .invalid(`oldSelf cannot be used on the uncorrelatable portion of the schema within ${pastless.path}`);
-    if (!isTransition && !ofTest && source.optionalOldSelf)
+    if (!isTransition && source.optionalOldSelf)
       field.at("optionalOldSelf").invalid("may not be set if oldSelf is not used in rule");
   });
 }
