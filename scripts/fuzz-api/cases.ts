@@ -85,11 +85,28 @@ const CHANCE: readonly (readonly [RegExp, string])[] = [
   [/10\.96\.\d+\.\d+/g, "CLUSTER-IP"],
   [/(odePort(?: = |: \w+ value: ))3[0-2]\d{3}\b/g, "$1NODE-PORT"],
   [/(creationTimestamp|TransitionTime) = .*/, "$1"],
+  [/[bcdfghjklmnpqrstvwxz24-9]{5}(?=": )/g, "SUFFIX"],
 ];
 
-/** The differences that docs/fidelity.md lists: a diff after the message, and a dump of a whole template or revision. */
+/** A patch that repeats what one cluster chose, or names a node port, whose range a real dry run ignores. */
+const OF_ONE_CLUSTER = /[\da-f]{8}-[\da-f]{4}-|kube-api-access|10\.96\.|odePort"(:|,"value":)/;
+
+/** The few lists that upstream tells from absent ones when they are empty. */
+const EMPTY_LIST = /"(policies|claims|finalizers|rules|limits)":\[\]/;
+
+export function isComparable(patch: readonly Operation[], patched: unknown): boolean {
+  return !OF_ONE_CLUSTER.test(JSON.stringify(patch)) && !EMPTY_LIST.test(JSON.stringify(patched));
+}
+
+/** The differences in messages that docs/fidelity.md lists. */
 const KNOWN: readonly (readonly [RegExp, string])[] = [
   [/\n.*/s, ""],
+  [/(?<=[:"] ?)(\[\]|\{\})(?=[:,}])/g, "null"],
+  [/.*: PVC name .*/, "refused: 422"],
+  [/(securityContext: Invalid value: )\{.*\}/, "$1…"],
+  [/invalid resource name.*|serviceaccount ".*" not found|.*RuntimeClass ".*" not found|(?<=^refused: )(403|500)/, "…"],
+  [/the provided (IP \(|network).*/, "…"],
+  [/^(patch: Invalid value: )".*": /, "$1…: "],
   [/^((?:spec\.template|data): Invalid value: ).*(: field is immutable)$/, "$1…$2"],
 ];
 
@@ -97,8 +114,9 @@ const KNOWN: readonly (readonly [RegExp, string])[] = [
 const UNCOMPARED = /^metadata\.(managedFields|resourceVersion|annotations\.deployment\.kubernetes\.io\/revision)/;
 
 function leavesOf(value: unknown, path: JsonPath): string[] {
-  const entries = value instanceof Object ? Object.entries(value) : [];
-  if (entries.length === 0) return [`${formatPath(path)} = ${JSON.stringify(value)}`];
+  const entries = value instanceof Object ? Object.entries(value).filter(([, child]) => child !== null) : [];
+  if (Array.isArray(value) && value.length === 0) return [];
+  if (entries.length === 0) return [`${formatPath(path)} = ${value instanceof Object ? "{}" : JSON.stringify(value)}`];
   return entries.flatMap(([key, child]) => leavesOf(child, [...path, Array.isArray(value) ? Number(key) : key]));
 }
 

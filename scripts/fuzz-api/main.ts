@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 import { applyJsonPatch } from "../../src/apiserver/patch/json-patch.ts";
 import { jsonEqual } from "../../src/base/json.ts";
 import { Random } from "../../src/base/random.ts";
-import { abridge, BerthSide, bodyOf, type Case, outcomeOf, RECORDING, SEEDS } from "./cases.ts";
+import { abridge, BerthSide, bodyOf, type Case, isComparable, outcomeOf, RECORDING, SEEDS } from "./cases.ts";
 import { Mutator, type Operation } from "./mutations.ts";
 import { RealSide } from "./real-side.ts";
 
@@ -38,7 +38,7 @@ function patchFor(start: unknown, schema: string, verb: Case["verb"]): Operation
   const patch: Operation[] = [];
   do patch.push(mutator.mutate(applyJsonPatch(start, patch), schema, verb === "update"));
   while (random.below(4) === 0);
-  return patch;
+  return isComparable(patch, applyJsonPatch(start, patch)) ? patch : patchFor(start, schema, verb);
 }
 
 function report(of: Case, theirs: readonly string[], ours: readonly string[]): void {

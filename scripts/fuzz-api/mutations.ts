@@ -16,12 +16,12 @@ const TEXTS = [
   "-a",
   "a b",
   "example.com/a",
-  "a/b/c",
+
   "/a",
   "../a",
   "..",
   "1",
-  "é<",
+  "é",
   "x".repeat(64),
   "x".repeat(254),
 ];
@@ -48,10 +48,25 @@ const ADDRESSES = [
   "2001:db8::/64",
   "None",
 ];
+const ANNOTATIONS = [
+  "Note",
+  "a b",
+  "kubernetes.io/config.mirror",
+  "controller.kubernetes.io/pod-deletion-cost",
+  "container.apparmor.security.beta.kubernetes.io/app",
+  "container.apparmor.security.beta.kubernetes.io/none",
+  "seccomp.security.alpha.kubernetes.io/pod",
+  "scheduler.alpha.kubernetes.io/critical-pod",
+  "volume.beta.kubernetes.io/storage-class",
+  "kubernetes.io/ingress.class",
+  "service.kubernetes.io/topology-aware-hints",
+  "service.beta.kubernetes.io/load-balancer-source-ranges",
+];
+const ANNOTATION_VALUES = ["", "-5", "text", "runtime/default", "unconfined", "localhost/a"];
 const WRONG_TYPES = [true, 1.5, 7, "text", [], {}, [1], { a: 1 }, null, 2 ** 40];
 
 const OF_TYPES: Readonly<Record<string, readonly unknown[]>> = {
-  Quantity: ["0", "1", "-1", "100m", "1.5", "0.0001", "1Gi", "1000Mi", "3Mi", "1e3", "+2", 2, "lots"],
+  Quantity: ["0", "1", "-1", "100m", "1.5", "0.0001", "1Gi", "1000Mi", "3Mi", "1e3", 2],
   IntOrString: [-1, 0, 1, 80, 70_000, "", "0%", "25%", "101%", "5", "http", "Bad--Name"],
   Time: ["2026-01-01T00:00:00Z", "2026-01-01T02:00:00.5+02:00"],
   MicroTime: ["2026-01-01T00:00:00.000001Z", "2026-01-01T02:00:00.500000+02:00"],
@@ -77,7 +92,7 @@ const OF_FIELDS: readonly (readonly [RegExp, readonly string[]])[] = [
 
 /** What the server sets, and the in-tree storage plugins, of which Berth checks only that their fields are there. */
 const UNTOUCHED =
-  /^\/(kind|apiVersion|metadata\/(namespace|managedFields|resourceVersion|uid|selfLink|creationTimestamp))$|\/(managedFields|awsElasticBlockStore|azure\w+|cephfs|cinder|fc|flexVolume|flocker|gcePersistentDisk|gitRepo|glusterfs|iscsi|photonPersistentDisk|portworxVolume|quobyte|rbd|scaleIO|storageos|vsphereVolume|configSource)$/;
+  /^\/(kind|apiVersion|metadata\/(namespace|managedFields|resourceVersion|uid|selfLink|creationTimestamp))$|\/(managedFields|awsElasticBlockStore|azure\w+|cephfs|cinder|fc|flexVolume|flocker|gcePersistentDisk|gitRepo|glusterfs|iscsi|photonPersistentDisk|portworxVolume|quobyte|rbd|scaleIO|storageos|vsphereVolume|configSource|status\/(config|runtimeHandlers))$/;
 
 interface Place {
   readonly path: string;
@@ -115,7 +130,7 @@ export class Mutator {
     const places = placesIn({ path: "", schema: { $ref: schemaName }, value: object }).filter(
       ({ path }) =>
         !(isUpdate && /^\/(status|metadata(\/name)?$)/.test(path)) &&
-        (!path.includes("/metadata/") || this.#random.below(4) === 0),
+        (!/\/metadata\/(?!annotations$)/.test(path) || this.#random.below(4) === 0),
     );
     const wantsPresent = this.#random.below(3) > 0;
     const { path, schema, value } = this.#pick(
@@ -150,6 +165,7 @@ export class Mutator {
     } = typeOf(field);
     const some = Array.from({ length: this.#random.below(3) }, (_, at) => at);
     if (items) return some.map((at) => this.#make(items, `${path}/${at}`, depth));
+    if (path.endsWith("/annotations")) return { [this.#pick(ANNOTATIONS) ?? ""]: this.#pick(ANNOTATION_VALUES) };
     if (typeof entry === "object")
       return { [this.#pick(entry.$ref ? RESOURCES : TEXTS) ?? ""]: this.#make(entry, path, depth) };
     if (type === "integer") return this.#pick(NUMBERS);

@@ -37,6 +37,19 @@ function addWireFacts(properties: Record<string, Schema>, message: string, path:
   }
 }
 
+/** The names that Go has for the types of a struct's fields, where the schema does not tell them. Type errors quote them. */
+function goTypesOf(name: string, { properties = {} }: Schema): [string, string][] {
+  return (messages.get(name) ?? []).flatMap(({ name: field, goType }) => {
+    if (!goType || !properties[field]) return [];
+    return [
+      [
+        `${name}.${field}`.replace(/^io\.k8s\./, ""),
+        goType.includes(".") ? goType.replace(/.*\//, "") : `${name.split(".").at(-2)}.${goType}`,
+      ],
+    ];
+  });
+}
+
 function resourcesOf(path: string): ServedResource[] {
   const { groupVersion, resources } = fetchJson(path);
   const [version, group = ""] = groupVersion.split("/").reverse();
@@ -68,5 +81,7 @@ for (const path of Object.keys(fetchJson("/openapi/v3").paths).filter((each) => 
 const sorted = Object.entries(types).sort(([a], [b]) => (a < b ? -1 : 1));
 const lines = sorted.map(([name, schema]) => `${JSON.stringify(name)}:${JSON.stringify(schema)}`);
 writeFileSync("src/api/generated/schemas.json", `{\n${lines.join(",\n")}\n}\n`);
+const goTypes = Object.fromEntries(sorted.flatMap(([name, schema]) => goTypesOf(name, schema)));
+writeFileSync("src/api/generated/go-types.json", `${JSON.stringify(goTypes, undefined, 1)}\n`);
 writeFileSync("src/api/generated/types.ts", printTypes(new Map(sorted), resources));
 writeFileSync("src/api/generated/resources.ts", printResources(new Map(sorted), resources));

@@ -10,10 +10,13 @@ export interface ProtoField {
   readonly message: string;
   /** True when Go holds the field by value, so that its zero means "not set". */
   readonly byValue: boolean;
+  /** Where Go has a type of its own for the field, or for its items: `Protocol`, `k8s.io/api/core/v1.Protocol`. */
+  readonly goType: string | undefined;
 }
 
 const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 0x08, 0, 0, 0, 0, 0]);
 const NULLABLE_OPTION = 65001;
+const CAST_TYPE_OPTION = 65007;
 const GZIP_HEADER_BYTES = 10;
 
 /** The protobuf messages that a kube-apiserver binary embeds, by their OpenAPI names. */
@@ -39,12 +42,15 @@ function gzipMemberAt(binary: Buffer, at: number): Buffer | undefined {
 }
 
 function fieldOf(field: FieldDescriptorProto): ProtoField {
-  const nullable = field.options?.$unknown?.find((option) => option.no === NULLABLE_OPTION);
+  const [nullable, cast] = [NULLABLE_OPTION, CAST_TYPE_OPTION].map((wanted) =>
+    field.options?.$unknown?.find(({ no }) => no === wanted),
+  );
   return {
     name: field.name,
     number: field.number,
     message: openApiName(field.typeName),
     byValue: nullable !== undefined && !new BinaryReader(nullable.data).bool(),
+    goType: cast && new BinaryReader(cast.data).string(),
   };
 }
 

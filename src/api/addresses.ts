@@ -43,6 +43,17 @@ export function parseCidr(text: string): (Address & { readonly prefix: number })
   return address && Number(bits) <= (host.includes(":") ? 128 : 32) ? { ...address, prefix: Number(bits) } : undefined;
 }
 
+export function isStrictlyWithin(innerCidr: string, outerCidr: string): boolean {
+  const [inner, outer] = [parseCidr(innerCidr), parseCidr(outerCidr)];
+  if (!inner || inner.family !== outer?.family || inner.prefix <= outer.prefix) return false;
+  const network = ({ bytes }: Address): string =>
+    bytes
+      .map((byte) => byte.toString(2).padStart(8, "0"))
+      .join("")
+      .slice(0, outer.prefix);
+  return network(inner) === network(outer);
+}
+
 export const checkIp = (text: string): readonly string[] =>
   parseAddress(text) ? [] : ["must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)"];
 
@@ -52,7 +63,7 @@ export const checkCidr = (text: string): readonly string[] =>
 /** An address that traffic can be sent to from another machine. */
 export function checkEndpointIp(text: string): readonly string[] {
   const address = parseAddress(text);
-  if (!address) return checkIp(text);
+  if (!address) return ["must be a valid IP address"];
   const { family, bytes } = address;
   const [a, b = 0, c] = bytes;
   const isV4 = family === "IPv4";

@@ -1,7 +1,9 @@
 import { timestampOf } from "../base/clock.ts";
 import { isJsonObject, type JsonObject, type JsonPath } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
-import { memoize } from "../base/memoize.ts";
+import { memoizeWith } from "../base/memoize.ts";
+import { quoted } from "./field-error.ts";
+import GO_TYPES from "./generated/go-types.json" with { type: "json" };
 import { canonicalQuantity, QuantityError } from "./quantity.ts";
 import { schemaNamed, shortName } from "./schema.ts";
 import type { Schema } from "./schema-types.ts";
@@ -41,7 +43,7 @@ export function formatPath(path: JsonPath): string {
 
 interface Walk {
   readonly path: (string | number)[];
-  /** The path as Go names it: without positions and map keys, but with the structs that JSON inlines. */
+  /** The path as Go names it: without positions and map keys. */
   readonly fields: string[];
   /** The innermost struct, which error messages name. */
   struct: string;
@@ -63,17 +65,14 @@ function mismatch(json: unknown, goType: string, walk: Walk): never {
   return fail(`json: cannot unmarshal ${found} into ${place} of type ${goType}`, json, walk);
 }
 
-function goTypeOf({ $ref, items, additionalProperties, type, format }: Schema): string {
+/** `named` is the type that Go has for the field, or for its items. */
+function goTypeOf({ $ref, items, additionalProperties, type, format }: Schema, named?: string): string {
   if ($ref) return $ref.split(".").slice(-2).join(".");
-  if (items) return `[]${goTypeOf(items)}`;
+  if (items) return `[]${goTypeOf(items, named)}`;
+  if (named) return named;
   if (typeof additionalProperties === "object") return `map[string]${goTypeOf(additionalProperties)}`;
-  return type === "integer"
-    ? (format ?? "int")
-    : type === "boolean"
-      ? "bool"
-      : type === "number"
-        ? "float64"
-        : "string";
+  if (type === "integer") return format ?? "int";
+  return format === "byte" ? "[]uint8" : type === "boolean" ? "bool" : type === "number" ? "float64" : "string";
 }
 
 const readInt32 = integerReader("int32");
@@ -88,9 +87,8 @@ const SPECIAL_READERS: Readonly<Record<string, Reader>> = {
     }
   },
   IntOrString: (json, walk) => (typeof json === "string" ? json : readInt32(json, walk)),
-  Time: (json, walk) =>
-    /^[-\d]{10}T[:\d]{8}Z$/.test(readTime(json, walk)) ? json : timestampOf(Date.parse(`${json}`)),
-  MicroTime: readTime,
+  Time: timeReader("2006-01-02T15:04:05Z07:00"),
+  MicroTime: timeReader("2006-01-02T15:04:05.000000Z07:00"),
   JSONSchemaPropsOrArray: (json, walk) => (Array.isArray(json) ? json : readNestedSchema(json, walk)),
   JSONSchemaPropsOrBool: (json, walk) => (typeof json === "boolean" ? json : readNestedSchema(json, walk)),
 };
@@ -101,11 +99,33 @@ function readNestedSchema(json: unknown, walk: Walk): unknown {
   return read(json, { ...walk, unknownFields: [] });
 }
 
-function readTime(json: unknown, walk: Walk): string {
-  if (typeof json !== "string") return mismatch(json, "string", walk);
-  if (/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)$/.test(json) && Date.parse(json) + 1) return json;
-  const text = JSON.stringify(json);
-  return fail(`parsing time ${text} as "2006-01-02T15:04:05Z07:00": cannot parse ${text} as "2006"`, json, walk);
+/** Times are kept in UTC, as precisely as the layout says. */
+function timeReader(layout: string): Reader {
+  const inMicroseconds = layout.includes(".");
+  return (json, walk) => {
+    if (typeof json !== "string") return mismatch(json, "string", walk);
+    const [, fraction = "", zone] = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)$/.exec(json) ?? [];
+    if (!zone || Number.isNaN(Date.parse(json)) || (inMicroseconds && fraction.length !== 7)) {
+      fail(`parsing time ${quoted(json)} as "${layout}": cannot parse ${quoted(json)} as "2006"`, json, walk);
+    }
+    if (zone === "Z" && (inMicroseconds || !fraction)) return json;
+    return timestampOf(Date.parse(json)).replace("Z", inMicroseconds ? `${fraction}Z` : "Z");
+  };
+}
+
+/** Base64 with its padding. Line breaks are allowed, and dropped. */
+function readBytes(json: unknown, walk: Walk): string {
+  if (typeof json !== "string") return json === null ? "" : mismatch(json, "[]uint8", walk);
+  const text = json.replace(/[\r\n]/g, "");
+  const digits = /^[A-Za-z\d+/]*/.exec(text)?.[0].length ?? 0;
+  const padding = ["", undefined, "==", "="][digits % 4];
+  if (text.slice(digits) === padding) return text;
+  const at =
+    digits === text.length
+      ? digits - (digits % 4)
+      : digits + (padding && text.startsWith(padding, digits) ? padding.length : 0);
+  // The value may be a Secret's, so the error does not carry it.
+  return fail(`illegal base64 data at input byte ${at}`, undefined, walk);
 }
 
 function integerReader(goType: string): Reader {
@@ -129,12 +149,13 @@ function readerOfType(name: string): Reader {
   return reader;
 }
 
-function readerOf(schema: Schema): Reader {
-  const goType = goTypeOf(schema);
+function readerOf(schema: Schema, named?: string): Reader {
+  const goType = goTypeOf(schema, named);
   if (schema.$ref) return readerOfType(schema.$ref);
-  if (schema.items) return listReader(readerOf(schema.items), goType);
+  if (schema.items) return listReader(readerOf(schema.items, named), goType);
   if (typeof schema.additionalProperties === "object") return mapReader(readerOf(schema.additionalProperties), goType);
   if (schema.type === "integer") return integerReader(goType);
+  if (schema.format === "byte") return readBytes;
   const zero = schema.type === "boolean" ? false : schema.type === "number" ? 0 : "";
   return (json, walk) => (json === null ? zero : typeof json === typeof zero ? json : mismatch(json, goType, walk));
 }
@@ -164,7 +185,7 @@ function within(step: string | number, read: Reader, json: unknown, walk: Walk):
 
 interface Field {
   readonly read: Reader;
-  readonly goPath: string;
+
   /** Whether a value is the same as leaving the field out. */
   readonly isUnset: (value: unknown) => boolean;
 }
@@ -172,14 +193,14 @@ interface Field {
 const isEmpty = (value: unknown): boolean =>
   typeof value === "object" && value ? Object.keys(value).length === 0 : !value;
 
-const layoutOf = memoize(({ properties = {}, required = [] }: Schema) => {
+const layoutOf = memoizeWith(({ properties = {}, required = [] }: Schema, type: string) => {
   const fields = new Map<string, Field>();
   const fillers: [string, Reader][] = [];
   for (const [name, schema] of Object.entries(properties)) {
-    const read = readerOf(schema);
+    const read = readerOf(schema, (GO_TYPES as Record<string, string>)[`${type.slice("io.k8s.".length)}.${name}`]);
     const isCollection = schema.items !== undefined || schema.additionalProperties !== undefined;
-    const dropsZero = isCollection || (schema.byValue && typeof schema.default !== "object");
-    fields.set(name, { read, goPath: name, isUnset: dropsZero ? isEmpty : () => false });
+    const dropsZero = isCollection || (schema.byValue && typeof schema.default !== "object" && !schema.$ref);
+    fields.set(name, { read, isUnset: dropsZero ? isEmpty : () => false });
     const isRequired = required.includes(name);
     if (schema.default && typeof schema.default !== "object") fillers.push([name, () => schema.default]);
     else if (schema.default || (isRequired && (isCollection || schema.default !== undefined)))
@@ -193,7 +214,7 @@ function structReader(name: string, schema: Schema): Reader {
   return (json, walk) => {
     if (json !== null && !isJsonObject(json)) return mismatch(json, goTypeOf({ $ref: name }), walk);
     const given: JsonObject = json ?? {};
-    const { fields, fillers } = layoutOf(schema);
+    const { fields, fillers } = layoutOf(schema, name);
     const outer = walk.struct;
     const result: Record<string, unknown> = {};
     walk.struct = struct;
@@ -202,7 +223,7 @@ function structReader(name: string, schema: Schema): Reader {
       const value = given[key];
       if (!field) walk.unknownFields.push([...walk.path, key]);
       else if (value !== null && value !== undefined) {
-        walk.fields.push(field.goPath);
+        walk.fields.push(key);
         const decoded = within(key, field.read, value, walk);
         walk.fields.pop();
         if (!field.isUnset(decoded)) result[key] = decoded;

@@ -43,7 +43,7 @@ export class Api {
     // Until it is mutated, the object is as nameless as upstream's plugins see it.
     const given = identified(resource, draft, draft.metadata.name ?? "", "", "");
     const mutated = this.#mutate(kind, given, admission);
-    const { name, namespace, generateName, deletionTimestamp } = mutated.metadata;
+    const { name, namespace, generateName, deletionTimestamp, deletionGracePeriodSeconds } = mutated.metadata;
     let object: T = {
       ...mutated,
       metadata: {
@@ -52,7 +52,10 @@ export class Api {
         uid: random.uuid(),
         creationTimestamp: clock.timestamp(),
         ...(kind.isNewGeneration && { generation: 1 }),
-        ...(deletionTimestamp && { deletionTimestamp: undefined, deletionGracePeriodSeconds: undefined }),
+        ...((deletionTimestamp ?? deletionGracePeriodSeconds) !== undefined && {
+          deletionTimestamp: undefined,
+          deletionGracePeriodSeconds: undefined,
+        }),
       },
       ...(hasStatus(resource) && { status: kind.initialStatus ? kind.initialStatus(mutated) : {} }),
     };

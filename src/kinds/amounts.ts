@@ -44,16 +44,18 @@ export function checkContainerResourceName(name: string): readonly string[] {
   return isNative(name) || isExtended(name) ? faults : [...faults, "doesn't follow extended resource name standard"];
 }
 
-export function checkNotNegative(amount: Field<string>): void {
-  if (compareQuantities(amount.value, "0") < 0) amount.invalid("must be greater than or equal to 0");
-}
-
 export function checkPositive(amount: Field<string>): void {
   if (compareQuantities(amount.value, "0") <= 0) amount.invalid("must be greater than zero");
 }
 
 export function checkAmount(amount: Field<string>, name: string): void {
-  checkNotNegative(amount);
+  if (compareQuantities(amount.value, "0") < 0) amount.invalid("must be greater than or equal to 0");
   const isCounted = COUNTED.includes(name) || isExtended(name);
   if (isCounted && milliValue(amount.value) % 1000 !== 0) amount.invalid("must be an integer");
+}
+
+/** The warning for `100m` of memory, where `100M` was meant. */
+export function fractionalBytes(amount: string | undefined): string | undefined {
+  if (amount === undefined || milliValue(amount) % 1000 === 0) return undefined;
+  return `fractional byte value "${amount}" is invalid, must be an integer`;
 }

@@ -9,9 +9,10 @@ const META = "io.k8s.apimachinery.pkg.apis.meta.v1.";
 const goName = (field: string): string =>
   field.replace(/^(api|dns|grpc|http|ip|tcp|tls|uid|.)/, (start) => start.toUpperCase());
 
-function zeroOf(schema: Schema): unknown {
+function zeroOf(schema: Schema, of: string): unknown {
+  if (schema.$ref?.endsWith(".IntOrString") && (schema.byValue || of.includes(".RollingUpdate"))) return 0;
   if (!schema.byValue || schema.items || schema.additionalProperties) return null;
-  if (schema.$ref?.endsWith(".IntOrString")) return 0;
+
   if (schema.$ref) return schemaNamed(schema.$ref).properties ? render(schema, {}) : null;
   return schema.type === "string" ? "" : schema.type === "boolean" ? false : 0;
 }
@@ -22,12 +23,14 @@ function render(schema: Schema, value: unknown): unknown {
   if (!isJsonObject(value)) return value ?? null;
   const fields = Object.entries(($ref && schemaNamed($ref).properties) || {});
   if (fields.length === 0) return goMap(value);
-  fields.sort(([, a], [, b]) => (a.proto?.[0] ?? 0) - (b.proto?.[0] ?? 0));
+  const rank = ([name, { proto = [] }]: [string, Schema]): number =>
+    name === "apiVersion" && $ref.startsWith(META) ? 0 : (proto[0] ?? 0);
+  fields.sort((a, b) => rank(a) - rank(b));
   return Object.fromEntries(
     fields.flatMap(([name, field]) => {
       const held = value[name] === undefined ? undefined : render(field, value[name]);
       if ($ref.startsWith(META)) return held === undefined ? [] : [[name, held]];
-      return [[goName(name), held ?? zeroOf(field)]];
+      return [[goName(name), held ?? zeroOf(field, $ref)]];
     }),
   );
 }

@@ -60,8 +60,13 @@ const checkFinalizers = checkedOnce<readonly string[]>((finalizers) => {
   }
 });
 
-function checkIdentity(metadata: Field<Metadata>, check: NonNullable<Kind["checkName"]>): void {
-  metadata.at("generateName").is((prefix) => check(prefix, true));
+function checkIdentity(
+  metadata: Field<Metadata>,
+  check: NonNullable<Kind["checkName"]>,
+  old: Metadata | undefined,
+): void {
+  metadata.at("generateName").is((prefix) => (old ? checkPathSegment : check)(prefix, true));
+  if (old) return;
   metadata
     .at("name")
     .required("name or generateName is required")
@@ -81,7 +86,7 @@ function checkUpdate(metadata: Field<Metadata>, old: Metadata): void {
 
 export function validateMetadata<T extends KubeObject>(kind: Kind<T>, object: T, old: T | undefined): FieldError[] {
   const metadata = new Field(object.metadata, [], undefined, "metadata");
-  checkIdentity(metadata, old ? checkPathSegment : (kind.checkName ?? checkSubdomainName));
+  checkIdentity(metadata, kind.checkName ?? checkSubdomainName, old?.metadata);
   metadata.at("generation").atLeast(0);
   metadata.at("labels").ifSet(checkLabels);
   metadata.at("annotations").ifSet(checkAnnotations);

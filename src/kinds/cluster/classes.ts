@@ -60,13 +60,14 @@ export const priorityClass: Kind<PriorityClass> = {
 export const runtimeClass: Kind<RuntimeClass> = {
   resource: RuntimeClasses,
   createsOnUpdate: true,
+  takesAnyFinalizer: true,
   needsResourceVersion: true,
   validate: validator((object, old) => {
     const scheduling = object.at("scheduling");
     object.at("handler").is(checkDnsLabel);
     object.at("overhead").ifSet((overhead) => checkResources(overhead.holding({ limits: overhead.value.podFixed })));
     scheduling.at("nodeSelector").ifSet(checkLabels);
-    scheduling.at("tolerations").ifSet(checkTolerations);
+    scheduling.at("tolerations").ifSet((list) => checkTolerations(list.child("tolerations", list.value)));
     scheduling.at("tolerations").each((toleration, at) => {
       const isAlike = (other: object): boolean =>
         jsonEqual({ ...other, tolerationSeconds: 0 }, { ...toleration.value, tolerationSeconds: 0 });

@@ -1,14 +1,17 @@
 import { Events, EventsEvents } from "../../api/generated/resources.ts";
-import type { Event, EventsEvent, ObjectReference } from "../../api/generated/types.ts";
-import { checkLabelKey, checkPathSegment } from "../../api/names.ts";
+import type { Event, EventSeries, EventsEvent, ObjectReference } from "../../api/generated/types.ts";
+import { checkDnsSubdomain, checkLabelKey, checkPathSegment } from "../../api/names.ts";
+import { jsonEqual } from "../../base/json.ts";
+import { fill } from "../amend.ts";
 import { ageSince, NAME, text, wide } from "../columns.ts";
 import { type Field, validator } from "../field.ts";
+import { goStruct } from "../go-values.ts";
 import type { Kind } from "../kind.ts";
 import { otherVersion } from "../other-version.ts";
 
 const REFERENCE_FIELDS = ["kind", "namespace", "name", "uid", "apiVersion", "resourceVersion", "fieldPath"] as const;
 
-function checkEvent(event: Field<Event>): void {
+function checkEvent(event: Field<Event>, reporter: string): void {
   const { metadata, involvedObject, eventTime } = event.value;
   const { namespace = "" } = involvedObject;
   const homes = namespace ? [namespace] : eventTime ? ["default", "kube-system"] : ["default"];
@@ -20,8 +23,9 @@ function checkEvent(event: Field<Event>): void {
     if ((event.at(key).required().value?.length ?? 0) > most)
       event.at(key).invalid(`can have at most ${most} characters`, "");
   };
-  event.child("reportingComponent", event.value.reportingComponent || undefined).required();
-  event.at("reportingComponent").or("").is(checkLabelKey);
+  const component = event.child(reporter, event.value.reportingComponent ?? "");
+  component.required();
+  component.is(checkLabelKey);
   for (const key of ["reportingInstance", "action", "reason"] as const) checkShort(key, 128);
   if ((event.value.message?.length ?? 0) > 1024) event.at("message").invalid("can have at most 1024 characters", "");
 }
@@ -35,7 +39,9 @@ export const event: Kind<Event> = {
   resource: Events,
   createsOnUpdate: true,
   checkName: checkPathSegment,
-  validate: validator(checkEvent),
+  takesAnyFinalizer: true,
+  defaults: (object) => fill(object, { reportingComponent: "", reportingInstance: "" }),
+  validate: validator((object) => checkEvent(object, "reportingComponent")),
   columns: [
     text("Last Seen", (it, now) => ageSince(it.series?.lastObservedTime ?? it.lastTimestamp ?? firstSeen(it), now)),
     text("Type", ({ type }) => type ?? ""),
@@ -76,13 +82,53 @@ function renaming<From extends object, To>(pairs: (readonly [string, string])[])
   return (from) => Object.fromEntries(Object.entries(from).map(([key, value]) => [names.get(key) ?? key, value])) as To;
 }
 
+const toCore = renaming<EventsEvent, Event>(Object.entries(RENAMED).map(([core, renamed]) => [renamed, core]));
+const fromCore = renaming<Event, EventsEvent>(Object.entries(RENAMED));
+
+function checkSeries(series: Field<EventSeries>): void {
+  if ((series.value.count ?? 0) < 2) series.at("count").invalid("should be at least 2", "");
+  series.at("lastObservedTime").required();
+}
+
+function checkNew(object: Field<Event>): void {
+  const { type = "", source } = object.value;
+  object.at("metadata").at("name").required("name or generateName is required").is(checkDnsSubdomain);
+  object.at("series").ifSet(checkSeries);
+  object.at("eventTime").required();
+  if (type !== "Normal" && type !== "Warning") object.at("type").invalid(`has invalid value: ${type}`, "");
+  for (const key of ["firstTimestamp", "lastTimestamp", "count"] as const)
+    if (object.value[key]) object.at(key).invalid("needs to be unset", "");
+  if (source.component || source.host) object.at("source").invalid("needs to be unset", "");
+}
+
+/** Only the series of an event may change. */
+function checkKept(object: Field<Event>, old: Event): void {
+  const { involvedObject, source, related, reportingComponent, series } = object.value;
+  const keep = (key: keyof Event, zero: unknown): void => object.at(key).unchanged(old[key], object.value[key] ?? zero);
+  if (!jsonEqual(series, old.series)) object.at("series").ifSet(checkSeries);
+  object.at("involvedObject").unchanged(old.involvedObject, goStruct("core.v1.ObjectReference", involvedObject));
+  for (const key of ["reason", "message"] as const) keep(key, "");
+  object.at("source").unchanged(old.source, goStruct("core.v1.EventSource", source));
+  for (const key of ["firstTimestamp", "lastTimestamp"] as const) keep(key, null);
+  keep("count", 0);
+  keep("type", "");
+  keep("eventTime", null);
+  keep("action", "");
+  object.at("related").unchanged(old.related, goStruct("core.v1.ObjectReference", related));
+  object.child("reportingController", reportingComponent).unchanged(old.reportingComponent);
+  keep("reportingInstance", "");
+}
+
+/** This version is the stricter one. Its errors name the fields as the core version does. */
+const validateStrictly = validator<Event>((object, old) => {
+  checkEvent(object, "reportingController");
+  if (old) checkKept(object, old);
+  else checkNew(object);
+});
+
 export const eventsEvent: Kind<EventsEvent> = {
-  ...otherVersion(
-    EventsEvents,
-    event,
-    renaming<EventsEvent, Event>(Object.entries(RENAMED).map(([core, renamed]) => [renamed, core])),
-    renaming<Event, EventsEvent>(Object.entries(RENAMED)),
-  ),
+  ...otherVersion(EventsEvents, event, toCore, fromCore),
+  validate: (object, old) => validateStrictly(toCore(object), old && toCore(old)),
   createsOnUpdate: true,
   fields: {
     ...referenceFields<EventsEvent>("regarding", ({ regarding }) => regarding),

@@ -1,8 +1,8 @@
 // Endpoints, and the EndpointSlices that succeed them.
-import { checkEndpointIp, joinHostPort, parseAddress } from "../../api/addresses.ts";
+import { checkEndpointIp, checkIp, joinHostPort, parseAddress } from "../../api/addresses.ts";
 import { EndpointSlices, Endpoints } from "../../api/generated/resources.ts";
 import type * as T from "../../api/generated/types.ts";
-import { checkDnsLabel, checkDnsSubdomain, checkLabelKey, type Syntax } from "../../api/names.ts";
+import { checkDnsLabel, checkDnsSubdomain, checkLabelKey, checkLabelValue, type Syntax } from "../../api/names.ts";
 import { amend, amendEach, fill } from "../amend.ts";
 import { AGE, abridged, NAME, NONE, text, UNSET } from "../columns.ts";
 import { type Field, validator } from "../field.ts";
@@ -14,9 +14,10 @@ function checkSubset(subset: Field<T.EndpointSubset>): void {
   if (!addresses && !notReadyAddresses) subset.missing("must specify `addresses` or `notReadyAddresses`");
   for (const key of ["addresses", "notReadyAddresses"] as const) {
     subset.at(key).each((address) => {
-      address.at("ip").is(checkEndpointIp);
+      address.at("ip").is(checkIp);
       address.at("hostname").is(checkDnsLabel);
       address.at("nodeName").is(checkDnsSubdomain);
+      address.at("ip").is(checkEndpointIp);
     });
   }
   subset.at("ports").each((port) => {
@@ -57,25 +58,36 @@ const checkDomain: Syntax = (name) => {
   return domain.includes(".") ? [] : ["should be a domain with at least two segments separated by dots"];
 };
 
-function checkAddress(address: Field<string>, type: string): void {
+function checkAddress(address: Field<string>, list: Field<unknown>, type: string): void {
   const family = parseAddress(address.value)?.family;
   if (type === "FQDN") address.required().is(checkDomain);
   else if (type === "IPv4" || type === "IPv6") {
-    if (family && family !== type) address.invalid(`must be an ${type} address`);
-    address.is(checkEndpointIp);
+    if (family && family !== type) list.invalid(`must be an ${type} address`, address.value);
+    address.is(family ? checkEndpointIp : checkIp);
   }
+}
+
+function checkHints(hints: Field<readonly { readonly name: string }[] | undefined>, syntax: Syntax): void {
+  const names = new Set();
+  if (!hints.maxItems(8)) return;
+  hints.each((hint) => {
+    hint.at("name").unique(names);
+    hint.at("name").is(syntax);
+  });
 }
 
 function checkSlice(slice: Field<T.EndpointSlice>, old: T.EndpointSlice | undefined): void {
   const { addressType } = slice.value;
   slice.at("addressType").required().oneOf(["FQDN", "IPv4", "IPv6"]);
-  if (slice.at("endpoints").maxItems(1000)) {
+  if (slice.value.endpoints !== old?.endpoints && slice.at("endpoints").maxItems(1000)) {
     slice.at("endpoints").each((endpoint) => {
       const addresses = endpoint.at("addresses").required("must contain at least 1 address");
       addresses.maxItems(100);
-      addresses.each((address) => checkAddress(address, addressType));
+      addresses.each((address) => checkAddress(address, addresses, addressType));
       endpoint.at("nodeName").is(checkDnsSubdomain);
       endpoint.at("hostname").is(checkDnsLabel);
+      checkHints(endpoint.at("hints").at("forZones"), checkLabelValue);
+      checkHints(endpoint.at("hints").at("forNodes"), checkDnsSubdomain);
     });
   }
   const names = new Set();
@@ -91,7 +103,10 @@ function checkSlice(slice: Field<T.EndpointSlice>, old: T.EndpointSlice | undefi
 export const endpointSlice: Kind<T.EndpointSlice> = {
   resource: EndpointSlices,
   defaults: (slice) =>
-    amend(slice, { ports: amendEach(slice.ports, (port) => fill(port, { name: "", protocol: "TCP" })) }),
+    amend(slice, {
+      endpoints: amendEach(slice.endpoints, (endpoint) => amend(endpoint, { deprecatedTopology: undefined })),
+      ports: amendEach(slice.ports, (port) => fill(port, { name: "", protocol: "TCP" })),
+    }),
   isNewGeneration: (slice, old) =>
     slice.endpoints !== old.endpoints || slice.ports !== old.ports || slice.metadata.labels !== old.metadata.labels,
   validate: validator(checkSlice),

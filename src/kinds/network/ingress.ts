@@ -1,7 +1,14 @@
 import { parseAddress } from "../../api/addresses.ts";
 import { IngressClasses, Ingresses } from "../../api/generated/resources.ts";
 import type * as T from "../../api/generated/types.ts";
-import { checkDns1035Label, checkDnsSubdomain, checkPortName, explainPattern, type Syntax } from "../../api/names.ts";
+import {
+  checkDns1035Label,
+  checkDnsSubdomain,
+  checkPathSegment,
+  checkPortName,
+  explainPattern,
+  type Syntax,
+} from "../../api/names.ts";
 import { amendSpec, fill } from "../amend.ts";
 import { AGE, abridged, NAME, NONE, text } from "../columns.ts";
 import { type Field, validator } from "../field.ts";
@@ -25,8 +32,10 @@ const checkHost: Syntax = (host) => {
 function checkBackend(backend: Field<T.IngressBackend>): void {
   const { service, resource } = backend.value;
   if (service && resource) backend.invalid("cannot set both resource and service backends", "");
-  else if (resource) for (const key of ["kind", "name"] as const) backend.at("resource").at(key).required();
-  else if (service) {
+  else if (resource) {
+    backend.at("resource").at("apiGroup").is(checkDnsSubdomain);
+    for (const key of ["kind", "name"] as const) backend.at("resource").at(key).required().is(checkPathSegment);
+  } else if (service) {
     const port = backend.at("service").at("port");
     backend.at("service").at("name").required().is(checkDns1035Label);
     if (port.value?.name && port.value.number) backend.invalid("cannot set both port name & port number", "");

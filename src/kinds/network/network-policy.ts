@@ -1,4 +1,4 @@
-import { checkCidr } from "../../api/addresses.ts";
+import { checkCidr, isStrictlyWithin } from "../../api/addresses.ts";
 import { NetworkPolicies } from "../../api/generated/resources.ts";
 import type * as T from "../../api/generated/types.ts";
 import { amend, amendEach, amendSpec, fill } from "../amend.ts";
@@ -32,7 +32,10 @@ function checkPeer(peer: Field<T.NetworkPolicyPeer>): void {
   peer.at("namespaceSelector").ifSet(checkLabelSelector);
   peer.at("ipBlock").ifSet((block) => {
     if (block.at("cidr").passes((cidr) => cidr.required().is(checkCidr)))
-      block.at("except").each((range) => range.is(checkCidr));
+      block.at("except").each((range) => {
+        if (range.passes(() => range.is(checkCidr)) && !isStrictlyWithin(range.value, block.value.cidr))
+          range.invalid("must be a strict subset of `cidr`");
+      });
   });
   if (!podSelector && !namespaceSelector && !ipBlock) peer.missing("must specify a peer");
   if (ipBlock && (podSelector || namespaceSelector)) peer.forbidden("may not specify both ipBlock and another peer");

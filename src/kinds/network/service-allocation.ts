@@ -109,6 +109,9 @@ export function withNodePorts(field: Field<ServiceSpec>, old: ServiceSpec | unde
   };
   return amend(spec, {
     ports: amendEach(spec.ports, allocated),
-    healthCheckNodePort: needsHealthCheck(spec) ? take(field.at("healthCheckNodePort")) : spec.healthCheckNodePort,
+    healthCheckNodePort:
+      needsHealthCheck(spec) && !old?.healthCheckNodePort
+        ? take(field.at("healthCheckNodePort"))
+        : spec.healthCheckNodePort,
   });
 }

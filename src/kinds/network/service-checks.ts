@@ -1,4 +1,4 @@
-import { checkCidr, checkEndpointIp } from "../../api/addresses.ts";
+import { checkCidr, checkEndpointIp, checkIp } from "../../api/addresses.ts";
 import type { Service, ServiceSpec } from "../../api/generated/types.ts";
 import { checkDnsLabel, checkDnsSubdomain, checkLabelKey } from "../../api/names.ts";
 import type { Field } from "../field.ts";
@@ -96,6 +96,7 @@ function checkUpdate(spec: Field<ServiceSpec>, old: ServiceSpec): void {
   checkClusterIpsKept(spec, old);
   if (isBalanced(old) && isBalanced(spec.value) && old.loadBalancerClass !== spec.value.loadBalancerClass) {
     spec.at("loadBalancerClass").invalid("may not change once set");
+    spec.at("loadBalancerClass").is(checkLabelKey);
   }
   if (
     needsHealthCheck(old) &&
@@ -114,7 +115,7 @@ export function checkService(service: Field<Service>, old: Service | undefined):
   spec.at("selector").ifSet(checkLabels);
   checkAffinity(spec);
   checkClusterIps(spec);
-  spec.at("externalIPs").each((ip) => ip.is(checkEndpointIp));
+  spec.at("externalIPs").each((ip) => ip.passes(() => ip.is(checkIp)) && ip.is(checkEndpointIp));
   spec.at("type").oneOf(["ClusterIP", "ExternalName", "LoadBalancer", "NodePort"]);
   checkPortClashes(spec);
   checkBalancer(service);

@@ -25,11 +25,12 @@ function checkPorts(ports: Field<readonly T.ContainerPort[]>): void {
   });
 }
 
-/** Upstream reports these at the list, without the mount's position. */
-function checkMountOptions(mount: Field<T.VolumeMount>, { securityContext }: T.Container): void {
+/** Upstream reports most of these at the list, without the mount's position. */
+function checkMountOptions(mount: Field<T.VolumeMount>, at: number, { securityContext }: T.Container): void {
   const { subPath, subPathExpr, mountPropagation = "None", recursiveReadOnly = "Disabled", readOnly } = mount.value;
   mount.at("subPath").is(checkDescending);
-  if (subPathExpr && subPath) mount.at("subPathExpr").invalid("subPathExpr and subPath are mutually exclusive");
+  if (subPathExpr && subPath)
+    mount.child(at, at).child("subPathExpr", subPathExpr).invalid("subPathExpr and subPath are mutually exclusive");
   mount.at("subPathExpr").is(checkDescending);
   mount.at("mountPropagation").oneOf(["Bidirectional", "HostToContainer", "None"]);
   if (mountPropagation === "Bidirectional" && !securityContext?.privileged) {
@@ -49,7 +50,7 @@ function checkMounts(container: Field<T.Container>, { volumes }: Surroundings): 
   const { volumeDevices = [] } = container.value;
   const mounts = container.at("volumeMounts");
   const paths = new Set<string>();
-  mounts.each((mount) => {
+  mounts.each((mount, at) => {
     const [name, path] = [mount.at("name"), mount.at("mountPath")];
     name.required();
     if (!volumes.has(name.value)) name.notFound();
@@ -60,7 +61,7 @@ function checkMounts(container: Field<T.Container>, { volumes }: Surroundings): 
       name.invalid("must not already exist in volumeDevices");
     if (volumeDevices.some((device) => device.devicePath === path.value))
       path.invalid("must not already exist as a path in volumeDevices");
-    checkMountOptions(mounts.holding(mount.value), container.value);
+    checkMountOptions(mounts.holding(mount.value), at, container.value);
   });
 }
 
@@ -88,7 +89,7 @@ function checkDevices(container: Field<T.Container>, { volumes }: Surroundings):
 function checkResizePolicies(policies: Field<readonly T.ContainerResizePolicy[]>, { restartPolicy }: T.PodSpec): void {
   const seen = new Set();
   policies.each((policy) => {
-    policy.at("resourceName").unique(seen);
+    policy.holding(policy.value.resourceName).unique(seen);
     policies.holding(policy.value.resourceName).required().oneOf(["cpu", "memory"]);
     const onResize = policies.holding(policy.value.restartPolicy);
     onResize.required().oneOf(["NotRequired", "RestartContainer"]);
@@ -121,20 +122,12 @@ function checkHostPorts(container: Field<T.Container>, taken: Set<unknown>): voi
 }
 
 function checkInitContainer(container: Field<T.Container>, spec: T.PodSpec): void {
-  const { restartPolicy, resizePolicy } = container.value;
   if (isSidecar(container.value)) {
     checkHooksAndProbes(container, spec);
     return;
   }
   for (const key of ["lifecycle", ...PROBES] as const) {
     container.at(key).absent("may not be set for init containers without restartPolicy=Always");
-  }
-  if (!restartPolicy && resizePolicy?.some((policy) => policy.restartPolicy === "RestartContainer")) {
-    container.at("resizePolicy").each((policy) => {
-      const onResize = policy.at("restartPolicy");
-      if (onResize.value === "RestartContainer")
-        onResize.invalid("must not be set to 'RestartContainer' for non-sidecar initContainers");
-    });
   }
 }
 
@@ -144,7 +137,7 @@ function checkEphemeralContainer(container: Field<T.EphemeralContainer>, targets
   if (targetContainerName && !targets.has(targetContainerName)) container.at("targetContainerName").notFound();
   container.at("ports").absent(why);
   if (resources?.limits || resources?.requests || resources?.claims) container.at("resources").forbidden(why);
-  for (const key of ["resizePolicy", "restartPolicy", ...PROBES, "lifecycle"] as const) container.at(key).absent(why);
+  for (const key of ["resizePolicy", ...PROBES, "lifecycle"] as const) container.at(key).absent(why);
   container.at("volumeMounts").each((mount) => {
     for (const key of ["subPath", "subPathExpr"] as const) mount.at(key).absent(why);
   });
@@ -158,12 +151,11 @@ export function checkContainers(spec: Field<T.PodSpec>, volumes: Surroundings["v
     checkAnyContainer(container, around);
     container.at("name").unique(names);
     checkHooksAndProbes(container, spec.value);
-    container.at("restartPolicy").absent("may not be set for non-init containers");
   });
   containers.each((container) => checkHostPorts(container, hostPorts));
   spec.at("initContainers").each((container) => {
     checkAnyContainer(container, around);
-    container.at("restartPolicy").oneOf(["Always"]);
+
     if (container.value.name || names.has("")) container.at("name").unique(names);
     checkHostPorts(container, new Set());
     checkInitContainer(container, spec.value);

@@ -1,7 +1,10 @@
+// The defaults of pods and their templates. A field that is set to `undefined` here is behind a feature gate that is off
+// by default: the server drops it.
 import type * as T from "../../api/generated/types.ts";
 import { isPodLevelResource, peakOfContainers, type ResourceList } from "../../api/pod-resources.ts";
+import { isSidecar } from "../../api/pod-state.ts";
 import { DEFAULT_SCHEDULER } from "../../api/well-known.ts";
-import { memoize } from "../../base/memoize.ts";
+import { memoize, memoizeWith } from "../../base/memoize.ts";
 import { amend, amendEach, fill, rounded } from "../amend.ts";
 
 const NOTHING = {};
@@ -10,7 +13,8 @@ const PROBE = { timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1, failu
 const HTTP_GET = { path: "/", scheme: "HTTP" } as const;
 
 /** An image by the tag `latest`, or by none. A reference that cannot be parsed is not one. */
-const LATEST_IMAGE = /^([a-zA-Z\d][-a-zA-Z\d.]*(:\d+)?\/)?[a-z\d]+((\.|__?|-+|\/)[a-z\d]+)*(:latest(@\w+:\w+)?)?$/;
+const LATEST_IMAGE =
+  /^(?![^:]{248})([a-zA-Z\d][-a-zA-Z\d.]*(:\d+)?\/)?[a-z\d]+((\.|__?|-+|\/)[a-z\d]+)*(:latest(@\w+:\w+)?)?$/;
 
 function probeDefaults(probe: T.Probe): T.Probe {
   return amend(fill(probe, PROBE), { httpGet: fill(probe.httpGet, HTTP_GET), grpc: fill(probe.grpc, { service: "" }) });
@@ -18,6 +22,16 @@ function probeDefaults(probe: T.Probe): T.Probe {
 
 const hookDefaults = (hook: T.LifecycleHandler | undefined): T.LifecycleHandler | undefined =>
   hook && amend(hook, { httpGet: fill(hook.httpGet, HTTP_GET) });
+
+function lifecycleDefaults(lifecycle: T.Lifecycle): T.Lifecycle | undefined {
+  const { postStart, preStop, stopSignal } = lifecycle;
+  if (stopSignal !== undefined && !postStart && !preStop) return undefined;
+  return amend(lifecycle, {
+    postStart: hookDefaults(postStart),
+    preStop: hookDefaults(preStop),
+    stopSignal: undefined,
+  });
+}
 
 type FieldReader = Pick<T.EnvVarSource, "fieldRef" | "resourceFieldRef">;
 
@@ -40,8 +54,7 @@ function roundedResources(resources: T.ResourceRequirements): T.ResourceRequirem
   return amend(resources, { limits: rounded(resources.limits), requests: rounded(resources.requests) });
 }
 
-// Here and below, a field set to `undefined` is behind a feature gate that is off by default: the server drops it.
-function containerDefaults(container: T.Container): T.Container {
+function containerDefaults(container: T.Container, isInit: boolean): T.Container {
   const { lifecycle, livenessProbe, readinessProbe, startupProbe } = container;
   return amend(container, {
     ports: amendEach(container.ports, (port) => fill(port, { protocol: "TCP" })),
@@ -50,17 +63,12 @@ function containerDefaults(container: T.Container): T.Container {
     livenessProbe: livenessProbe && probeDefaults(livenessProbe),
     readinessProbe: readinessProbe && probeDefaults(readinessProbe),
     startupProbe: startupProbe && probeDefaults(startupProbe),
-    lifecycle:
-      lifecycle &&
-      amend(lifecycle, {
-        postStart: hookDefaults(lifecycle.postStart),
-        preStop: hookDefaults(lifecycle.preStop),
-        stopSignal: undefined,
-      }),
+    lifecycle: lifecycle && lifecycleDefaults(lifecycle),
     terminationMessagePath: container.terminationMessagePath ?? "/dev/termination-log",
     terminationMessagePolicy: container.terminationMessagePolicy ?? "File",
     imagePullPolicy:
       container.imagePullPolicy ?? (LATEST_IMAGE.test(container.image ?? "") ? "Always" : "IfNotPresent"),
+    restartPolicy: isInit && isSidecar(container) ? "Always" : undefined,
     restartPolicyRules: undefined,
   });
 }
@@ -99,19 +107,41 @@ function volumeDefaults(volume: T.Volume): T.Volume {
     ephemeral: claim
       ? amend(ephemeral, { volumeClaimTemplate: amend(claim, { spec: claimSpecDefaults(claim.spec) }) })
       : ephemeral,
-    image: undefined,
   });
 }
 
-const containersDefaults = memoize((containers: readonly T.Container[]) => amendEach(containers, containerDefaults));
+const containersDefaults = memoizeWith((containers: readonly T.Container[], isInit: boolean) =>
+  amendEach(containers, (container) => containerDefaults(container, isInit)),
+);
 
-function specDefaults(spec: T.PodSpec): T.PodSpec {
+/** Image volumes are behind a feature gate too. They go, with their mounts. */
+function withoutImageVolumes(spec: T.PodSpec): T.PodSpec {
+  if (!spec.volumes?.some(({ image }) => image)) return spec;
+  const dropped = spec.volumes.filter(({ image }) => image).map(({ name }) => name);
+  const kept = <Item extends { readonly name: string }>(items: readonly Item[] = []): Item[] | undefined => {
+    const others = items.filter(({ name }) => !dropped.includes(name));
+    return others.length > 0 ? others : undefined;
+  };
+  const unmounted = (container: T.Container): T.Container => ({
+    ...container,
+    volumeMounts: kept(container.volumeMounts),
+  });
+  return {
+    ...spec,
+    volumes: kept(spec.volumes),
+    initContainers: spec.initContainers?.map(unmounted),
+    containers: spec.containers.map(unmounted),
+  };
+}
+
+function specDefaults(given: T.PodSpec): T.PodSpec {
+  const spec = withoutImageVolumes(given);
   const account = spec.serviceAccountName ?? spec.serviceAccount;
   return amend(spec, {
     volumes: amendEach(spec.volumes, volumeDefaults),
-    initContainers: spec.initContainers && containersDefaults(spec.initContainers),
-    containers: containersDefaults(spec.containers),
-    ephemeralContainers: spec.ephemeralContainers && containersDefaults(spec.ephemeralContainers),
+    initContainers: spec.initContainers && containersDefaults(spec.initContainers, true),
+    containers: containersDefaults(spec.containers, false),
+    ephemeralContainers: spec.ephemeralContainers && containersDefaults(spec.ephemeralContainers, false),
     restartPolicy: spec.restartPolicy ?? "Always",
     terminationGracePeriodSeconds: spec.terminationGracePeriodSeconds ?? 30,
     dnsPolicy: spec.dnsPolicy ?? "ClusterFirst",

@@ -1,17 +1,20 @@
+import { quoted } from "../../api/field-error.ts";
 import { Pods } from "../../api/generated/resources.ts";
-import type { Container, Pod, PodSpec, PodStatus, ResourceRequirements } from "../../api/generated/types.ts";
+import type { Container, Pod, PodSpec, PodStatus, ResourceRequirements, Volume } from "../../api/generated/types.ts";
+import { checkDnsSubdomain } from "../../api/names.ts";
 import { isFinished } from "../../api/pod-state.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { memoizeWith } from "../../base/memoize.ts";
 import { amend } from "../amend.ts";
 import { type Field, validator } from "../field.ts";
 import type { Kind } from "../kind.ts";
+import { checkPodAnnotations, withAppArmorFields } from "./annotations.ts";
 import { POD_COLUMNS } from "./columns.ts";
 import { podSpecDefaults } from "./defaults.ts";
 import { withLabelKeysResolved } from "./label-keys.ts";
 import { POD_PARTS } from "./parts.ts";
 import { qosClassOf } from "./qos.ts";
-import { checkPodAnnotations, checkPodSpec } from "./spec-checks.ts";
+import { checkPodSpec } from "./spec-checks.ts";
 import { checkImageSpacing, checkSpecUpdate } from "./update-checks.ts";
 import { nameWarnings, podWarnings } from "./warnings.ts";
 
@@ -28,6 +31,13 @@ function withGatedCondition(pod: Pod, now: string): Pod {
 
 const statusOfNew = (spec: PodSpec): PodStatus => pendingStatus(spec.containers, spec.initContainers, spec.resources);
 
+/** An ephemeral volume's claim is named after its pod. */
+function checkClaimName(volume: Field<Volume>, pod: string): void {
+  if (!volume.value.ephemeral || checkDnsSubdomain(pod).length > 0) return;
+  const claim = `${pod}-${volume.value.name}`;
+  volume.at("name").is(() => checkDnsSubdomain(claim).map((fault) => `PVC name ${quoted(claim)}: ${fault}`));
+}
+
 function checkPod(pod: Field<Pod>, old: Pod | undefined): void {
   const spec = pod.at("spec");
   pod
@@ -35,13 +45,15 @@ function checkPod(pod: Field<Pod>, old: Pod | undefined): void {
     .at("annotations")
     .ifSet((annotations) => checkPodAnnotations(annotations, spec.value));
   checkPodSpec(spec);
+  if (pod.errors.length === 0) spec.at("volumes").each((volume) => checkClaimName(volume, pod.value.metadata.name));
   spec.at("containers").each(checkImageSpacing);
   spec.at("initContainers").each(checkImageSpacing);
+
   if (old) {
     checkSpecUpdate(spec, old.spec);
     return;
   }
-  spec.at("ephemeralContainers").absent("cannot be set on create; use the ephemeralcontainers updates instead");
+  spec.at("ephemeralContainers").absent("cannot be set on create");
   if (spec.value.schedulingGates)
     spec.at("nodeName").absent("cannot be set until all schedulingGates have been cleared");
 }
@@ -59,7 +71,8 @@ export const pod: Kind<Pod> = {
   initialStatus: ({ spec }) => statusOfNew(spec),
   prepare(pod, old, { clock }) {
     if (old) return pod;
-    return withLabelKeysResolved(pod.spec.schedulingGates ? withGatedCondition(pod, clock.timestamp()) : pod, false);
+    const resolved = withAppArmorFields(withLabelKeysResolved(pod, false));
+    return pod.spec.schedulingGates ? withGatedCondition(resolved, clock.timestamp()) : resolved;
   },
   validate: validator(checkPod),
   parts: POD_PARTS,

@@ -1,7 +1,8 @@
 import type { PodSpec, ResourceRequirements } from "../../api/generated/types.ts";
-import type { Syntax } from "../../api/names.ts";
+import { checkDnsLabel, type Syntax } from "../../api/names.ts";
 import { isPodLevelResource, peakOfContainers } from "../../api/pod-resources.ts";
 import { compareQuantities, parseQuantity, QuantityError, wholeValue } from "../../api/quantity.ts";
+import { distinct } from "../../base/collections.ts";
 import { canOvercommit, checkAmount, checkContainerResourceName, checkResourceName, isHugePages } from "../amounts.ts";
 import type { Field } from "../field.ts";
 
@@ -15,12 +16,18 @@ function isWholePages(name: string, amount: string): boolean {
   }
 }
 
+function checkPages(amount: Field<string>, name: string): void {
+  if (isHugePages(name) && !isWholePages(name, amount.value))
+    amount.invalid(`${amount.value} is not positive integer multiple of ${name}`);
+}
+
 function checkClaims(claims: Field<ResourceRequirements["claims"]>, spec: PodSpec | undefined): void {
-  const known = spec?.resourceClaims?.map(({ name }) => name).sort() ?? [];
+  const known = distinct(spec?.resourceClaims?.flatMap(({ name }) => name || []) ?? []).sort();
   const seen = new Set();
   claims.each((claim) => {
     const { name, request } = claim.value;
     if (!name) return claim.missing();
+    claim.at("request").is(checkDnsLabel);
     claim.holding(request ? `${name}/${request}` : name).unique(seen);
     const hint = known.length > 0 ? `: ${known.join(", ")}` : " which is empty";
     if (!known.includes(name))
@@ -37,10 +44,11 @@ export function checkResources(
   const checkEntry = (amount: Field<string>, name: string): void => {
     amount.holding(name).is(checkName);
     checkAmount(amount, name);
-    if (isHugePages(name) && !isWholePages(name, amount.value))
-      amount.invalid(`${amount.value} is not positive integer multiple of ${name}`);
   };
-  resources.at("limits").entries(checkEntry);
+  resources.at("limits").entries((amount, name) => {
+    checkEntry(amount, name);
+    checkPages(amount, name);
+  });
   resources.at("requests").entries((amount, name) => {
     checkEntry(amount, name);
     const limit = limits?.[name];
@@ -50,6 +58,7 @@ export function checkResources(
       if (!canOvercommit(name)) resources.at("limits").missing("Limit must be set for non overcommitable resources");
     } else if (!canOvercommit(name) && compareQuantities(amount.value, limit) !== 0) refuse("equal to");
     else if (compareQuantities(amount.value, limit) > 0) refuse("less than or equal to");
+    checkPages(amount, name);
   });
   if (
     !(limits?.cpu ?? limits?.memory ?? requests?.cpu ?? requests?.memory) &&

@@ -1,12 +1,11 @@
 import { checkIp } from "../../api/addresses.ts";
 import type * as T from "../../api/generated/types.ts";
 import { checkDnsLabel, checkDnsSubdomain, checkLabelKey, explainPattern, type Syntax } from "../../api/names.ts";
-import type { Labels } from "../../api/object.ts";
-import { ANNOTATIONS } from "../../api/well-known.ts";
 import { type Check, checkedOnce, type Field } from "../field.ts";
 import { goStruct } from "../go-values.ts";
 import { checkAnnotations } from "../metadata.ts";
 import { checkLabels } from "../selectors.ts";
+import { checkPodAnnotations } from "./annotations.ts";
 import { checkContainers } from "./container-checks.ts";
 import { checkAffinity, checkSpread, checkTolerations } from "./placement-checks.ts";
 import { checkPodLevelResources, checkResources } from "./resource-checks.ts";
@@ -14,7 +13,6 @@ import { checkHostProcess, checkOperatingSystem, checkPodSecurity, checkUserName
 import { checkVolumes } from "./volume-checks.ts";
 
 export const PREEMPTION_POLICIES = ["PreemptLowerPriority", "Never"];
-const DELETION_COST = "controller.kubernetes.io/pod-deletion-cost";
 const SEARCH_LABEL = "_?[a-z0-9]([-_a-z0-9]*[a-z0-9])?";
 const SEARCH_DOMAIN = `${SEARCH_LABEL}(\\.${SEARCH_LABEL})*`;
 
@@ -118,14 +116,6 @@ export const checkPodSpec: Check<T.PodSpec> = checkedOnce((spec) => {
   spec.at("overhead").ifSet((overhead) => checkResources(overhead.holding({ limits: overhead.value })));
   checkOperatingSystem(spec);
 });
-
-export function checkPodAnnotations(annotations: Field<Labels>, { nodeName }: T.PodSpec): void {
-  const under = (key: string): Field<string | undefined> => annotations.child(`[${key}]`, annotations.value[key]);
-  if (!nodeName) under(ANNOTATIONS.mirrorPod).is(() => ["must set spec.nodeName if mirror pod annotation is set"]);
-  under(DELETION_COST).is((cost) =>
-    /^(0|-\d+|[1-9]\d*)$/.test(cost) && (Number(cost) | 0) === Number(cost) ? [] : ["must be a 32bit integer"],
-  );
-}
 
 /** Upstream leaves `metadata` out of these paths. */
 export const checkPodTemplate: Check<T.PodTemplateSpec> = checkedOnce((template) => {

@@ -78,9 +78,7 @@ function checkClaimTemplate(template: Field<T.PersistentVolumeClaimTemplate>): v
   checkClaimSpec(template.at("spec"));
 }
 
-function checkSource(volume: Field<T.Volume>): void {
-  const chosen = checkOneSource(volume, SOURCES);
-  const only = volume.holding<Partial<T.Volume>>(chosen ? { [chosen]: volume.value[chosen] } : {});
+function checkSource(only: Field<Partial<T.Volume>>): void {
   only
     .at("emptyDir")
     .at("sizeLimit")
@@ -110,7 +108,7 @@ export function checkVolumes(volumes: Field<readonly T.Volume[] | undefined>): M
   volumes.each((volume) => {
     const name = volume.at("name");
     const passes = volume.passes(() => {
-      checkSource(volume);
+      checkOneSource(volume, SOURCES, (key) => checkSource(volume.holding({ [key]: volume.value[key] })));
       name.required().is(checkDnsLabel);
       if (sound.has(name.value)) name.duplicate();
     });

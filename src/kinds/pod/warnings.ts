@@ -3,8 +3,11 @@ import { quoted } from "../../api/field-error.ts";
 import type * as T from "../../api/generated/types.ts";
 import { checkDnsLabel } from "../../api/names.ts";
 import type { KubeObject } from "../../api/object.ts";
-import { milliValue } from "../../api/quantity.ts";
+import { fractionalBytes } from "../amounts.ts";
 import { Field } from "../field.ts";
+import { claimSpecWarnings } from "../storage/claim-checks.ts";
+import { APP_ARMOR_PREFIX, SECCOMP } from "./annotations.ts";
+import { overlapWarnings } from "./overlapping-files.ts";
 import { eachContainer } from "./security-checks.ts";
 
 type Warn = (field: Field<unknown>, text: string) => void;
@@ -30,22 +33,17 @@ const OLD_VOLUMES: readonly (readonly [keyof T.Volume, string])[] = [
   ["rbd", "deprecated in v1.28, non-functional in v1.31+"],
 ];
 
+const APP_ARMOR = new RegExp(`^${APP_ARMOR_PREFIX}`);
+
 const OLD_ANNOTATIONS: readonly (readonly [RegExp, string])[] = [
   [
     /^scheduler\.alpha\.kubernetes\.io\/critical-pod$/,
     'non-functional in v1.16+; use the "priorityClassName" field instead',
   ],
   [/^security\.alpha\.kubernetes\.io\/(unsafe-)?sysctls$/, 'non-functional in v1.11+; use the "sysctls" field instead'],
-  [
-    /^(container\.)?seccomp\.security\.alpha\.kubernetes\.io\//,
-    'non-functional in v1.27+; use the "seccompProfile" field instead',
-  ],
+  [SECCOMP, 'non-functional in v1.27+; use the "seccompProfile" field instead'],
+  [APP_ARMOR, 'deprecated since v1.30; use the "appArmorProfile" field instead'],
 ];
-
-export const fractionalBytes = (amount: string | undefined): string | undefined =>
-  amount !== undefined && milliValue(amount) % 1000 !== 0
-    ? `fractional byte value ${quoted(amount)} is invalid, must be an integer`
-    : undefined;
 
 function warnOfPlacement(spec: Field<T.PodSpec>, warn: Warn): void {
   const ofKey = (key: Field<string>): void => {
@@ -146,20 +144,24 @@ export function podWarnings(template: T.PodTemplateSpec, path: string): string[]
     });
   spec.at("volumes").each((volume) => {
     for (const [key, text] of OLD_VOLUMES) if (volume.value[key]) warn(volume.at(key), text);
+    const claim = volume.at("ephemeral").at("volumeClaimTemplate").at("spec");
+    if (claim.value) warnings.push(...claimSpecWarnings(claim.value, claim.path));
   });
+  warnings.push(...(spec.value.volumes?.flatMap(overlapWarnings) ?? []));
   eachRepeated(
     spec.at("hostAliases"),
     ({ ip }) => ip,
     (alias) => warn(alias.at("ip"), `duplicate ip ${quoted(alias.value.ip)}`),
   );
-  spec
-    .at("imagePullSecrets")
-    .each((secret) => warn(secret.at("name"), secret.value.name ? "" : 'invalid empty name ""'));
+
   eachRepeated(
     spec.at("imagePullSecrets"),
     ({ name }) => name,
     (secret) => warn(secret.at("name"), `duplicate name ${quoted(secret.value.name ?? "")}`),
   );
+  spec
+    .at("imagePullSecrets")
+    .each((secret) => warn(secret.at("name"), secret.value.name ? "" : 'invalid empty name ""'));
   eachContainer(spec, (container) => warnOfContainer(container, warn));
   warnOfPorts(spec, warn);
   const grace = spec.at("terminationGracePeriodSeconds");

@@ -53,7 +53,10 @@ function checkBounds(item: Field<LimitRangeItem>, name: string): void {
         : bound === "default" && lower === "defaultRequest"
           ? "default limit"
           : bound;
-    at(refused).invalid(`${word(lower)} value ${low} is greater than ${word(upper)} value ${high}`);
+    at(refused).invalid(
+      `${word(lower)} value ${low} is greater than ${word(upper)} value ${high}`,
+      refused !== "default" ? undefined : lower === "min" ? low : high,
+    );
   }
   if (ratio && compareQuantities(ratio, "1") < 0) at("maxLimitRequestRatio").invalid(`ratio ${ratio} is less than 1`);
   const widest = min && max ? milliValue(max) / milliValue(min) : Number.NaN;

@@ -6,7 +6,7 @@ import { jsonEqual } from "../../base/json.ts";
 import { amend, amendEach } from "../amend.ts";
 import { AGE, NAME, text, wide } from "../columns.ts";
 import { type Field, validator } from "../field.ts";
-import { goSelector, goStruct } from "../go-values.ts";
+import { goStruct } from "../go-values.ts";
 import type { Kind } from "../kind.ts";
 import { checkLabelSelector } from "../selectors.ts";
 
@@ -38,8 +38,7 @@ function roleKind<R extends T.ClusterRole>(resource: Resource<R>): Kind<R> {
           .at("clusterRoleSelectors")
           .required("at least one clusterRoleSelector required if aggregationRule is non-nil")
           .each((selector) => {
-            if (!selector.passes(checkLabelSelector))
-              selector.invalid("invalid label selector.", goSelector(selector.value));
+            if (!selector.passes(checkLabelSelector)) selector.invalid("invalid label selector.", null);
           }),
       );
     }),

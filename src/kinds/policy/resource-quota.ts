@@ -1,7 +1,6 @@
 import { ResourceQuotas } from "../../api/generated/resources.ts";
 import type { ResourceQuota, ResourceQuotaSpec, ScopedResourceSelectorRequirement } from "../../api/generated/types.ts";
 import type { Syntax } from "../../api/names.ts";
-import { compareQuantities } from "../../api/quantity.ts";
 import { jsonEqual } from "../../base/json.ts";
 import { amendSpec, rounded } from "../amend.ts";
 import { checkAmount, checkResourceName, isBuiltInQuota } from "../amounts.ts";
@@ -85,15 +84,6 @@ function checkSpec(spec: Field<ResourceQuotaSpec>): void {
     expressions.invalid("conflicting scopes", spec.value.scopes ?? null);
 }
 
-function warnings({ spec: { hard = {} } }: ResourceQuota, old: ResourceQuota | undefined): string[] {
-  return (old ? [] : ["cpu", "memory", "storage", "ephemeral-storage"]).flatMap((name) => {
-    const key = hard[`requests.${name}`] ? `requests.${name}` : name;
-    const [request, limit] = [hard[key], hard[`limits.${name}`]];
-    const exceeds = request && limit && compareQuantities(request, limit) > 0;
-    return exceeds ? [`ResourceQuota ${key} (${request}) should be less than limits.${name} (${limit})`] : [];
-  });
-}
-
 const usageCell =
   (ofLimits: boolean) =>
   ({ status: { hard = {}, used = {} } }: ResourceQuota): string =>
@@ -113,6 +103,5 @@ export const resourceQuota: Kind<ResourceQuota> = {
     checkSpec(quota.at("spec"));
     if (old && !jsonEqual(setOf(scopes.value), setOf(old.spec.scopes))) scopes.invalid("field is immutable");
   }),
-  warnings,
   columns: [NAME, text("Request", usageCell(false)), text("Limit", usageCell(true)), AGE],
 };

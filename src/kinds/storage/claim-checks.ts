@@ -1,6 +1,6 @@
 import type * as T from "../../api/generated/types.ts";
 import { checkDnsLabel, checkDnsSubdomain } from "../../api/names.ts";
-import { checkPositive } from "../amounts.ts";
+import { checkPositive, fractionalBytes } from "../amounts.ts";
 import type { Field } from "../field.ts";
 import { checkLabelSelector } from "../selectors.ts";
 
@@ -35,7 +35,9 @@ export function checkClaimSpec(spec: Field<T.PersistentVolumeClaimSpec>): void {
   spec.at("volumeMode").oneOf(VOLUME_MODES);
   spec.at("dataSource").ifSet(checkDataSource);
   spec.at("dataSourceRef").ifSet(checkDataSource);
-  if (
+  if (dataSource && dataSourceRef?.namespace)
+    spec.invalid("may not be specified when dataSourceRef.namespace is specified", {});
+  else if (
     dataSource &&
     dataSourceRef &&
     (["apiGroup", "kind", "name"] as const).some((key) => dataSource[key] !== dataSourceRef[key])
@@ -43,4 +45,11 @@ export function checkClaimSpec(spec: Field<T.PersistentVolumeClaimSpec>): void {
     spec.invalid("must match dataSourceRef", {});
   }
   if (volumeAttributesClassName) spec.at("volumeAttributesClassName").is(checkDnsSubdomain);
+}
+
+export function claimSpecWarnings({ resources }: T.PersistentVolumeClaimSpec, path: string): string[] {
+  return (["requests", "limits"] as const).flatMap((side) => {
+    const fault = fractionalBytes(resources?.[side]?.storage);
+    return fault ? [`${path}.resources.${side}[storage]: ${fault}`] : [];
+  });
 }

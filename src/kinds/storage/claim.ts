@@ -9,8 +9,8 @@ import { type Field, validator } from "../field.ts";
 import type { Kind } from "../kind.ts";
 import { claimSpecDefaults } from "../pod/defaults.ts";
 import { describeChange } from "../pod/describe-change.ts";
-import { fractionalBytes } from "../pod/warnings.ts";
-import { checkClaimSpec } from "./claim-checks.ts";
+
+import { checkClaimSpec, claimSpecWarnings } from "./claim-checks.ts";
 
 const OLD_CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
 const PENDING = { phase: "Pending" } as const;
@@ -26,28 +26,22 @@ export const modesCell = (modes: readonly string[] = []): string =>
     .flatMap(([mode, short]) => (modes.includes(mode) ? short : []))
     .join(",");
 
-export function storageWarnings({ metadata }: KubeObject, path: string, amount: string | undefined): string[] {
-  const fraction = fractionalBytes(amount);
-  const isOld = metadata.annotations?.[OLD_CLASS_ANNOTATION] !== undefined;
+export function classWarnings({ metadata }: KubeObject): string[] {
+  if (metadata.annotations?.[OLD_CLASS_ANNOTATION] === undefined) return [];
   return [
-    ...(isOld
-      ? [
-          `metadata.annotations[${OLD_CLASS_ANNOTATION}]: deprecated since v1.8; use "storageClassName" attribute instead`,
-        ]
-      : []),
-    ...(fraction ? [`${path}[storage]: ${fraction}`] : []),
+    `metadata.annotations[${OLD_CLASS_ANNOTATION}]: deprecated since v1.8; use "storageClassName" attribute instead`,
   ];
 }
 
 /** `dataSource` and `dataSourceRef` mirror each other. The older field alone takes only claims and snapshots. */
-function prepare(claim: PersistentVolumeClaim): PersistentVolumeClaim {
+function prepare(claim: PersistentVolumeClaim, old: PersistentVolumeClaim | undefined): PersistentVolumeClaim {
   const { dataSource: given, dataSourceRef } = claim.spec;
   const group = given?.apiGroup ?? "";
   const isKnown =
     given?.kind === "PersistentVolumeClaim"
       ? group === ""
       : given?.kind === "VolumeSnapshot" && group === "snapshot.storage.k8s.io";
-  const reference = dataSourceRef?.namespace ? undefined : dataSourceRef;
+  const reference = dataSourceRef?.namespace && !old?.spec.dataSourceRef ? undefined : dataSourceRef;
   const source = reference || isKnown ? given : undefined;
   return amendSpec(claim, { dataSource: source ?? reference, dataSourceRef: reference ?? source });
 }
@@ -93,7 +87,7 @@ export const claim: Kind<PersistentVolumeClaim> = {
     checkUpdate(object.at("spec"), old);
     object.child("volumeMode", object.value.spec.volumeMode).unchanged(old.spec.volumeMode);
   }),
-  warnings: (object) => storageWarnings(object, "spec.resources.requests", object.spec.resources?.requests?.storage),
+  warnings: (object) => [...classWarnings(object), ...claimSpecWarnings(object.spec, "spec")],
   columns: [
     NAME,
     text("Status", (object) => (isDeleting(object) ? "Terminating" : (object.status.phase ?? ""))),

@@ -31,17 +31,24 @@ const NEEDED: Readonly<Record<string, readonly string[]>> = {
   vsphereVolume: ["volumePath"],
 };
 
-/** Checks that exactly one of the sources is set, and that it has what it needs. Returns the first that is. */
+/** As upstream spells them when it refuses a second source. */
+const MISNAMED: Readonly<Record<string, string>> = { downwardAPI: "downwarAPI", cephfs: "cephFS" };
+
+/** Checks that exactly one of the sources is set, and that it has what it needs. */
 export function checkOneSource<V extends object, Key extends keyof V & string>(
   volume: Field<V>,
   sources: readonly Key[],
-): Key | undefined {
+  checkFurther: (source: Key) => void,
+): void {
   const [first, ...others] = sources.filter((key) => volume.value[key] !== undefined);
   const source: unknown = first && volume.value[first];
   if (!first || !isJsonObject(source)) volume.missing("must specify a volume type");
-  else for (const key of NEEDED[first] ?? []) volume.child(first, source).at(key).required();
-  for (const key of others) volume.at(key).forbidden("may not specify more than 1 volume type");
-  return first;
+  else {
+    for (const key of NEEDED[first] ?? []) volume.child(first, source).at(key).required();
+    checkFurther(first);
+  }
+  for (const key of others)
+    volume.child(MISNAMED[key] ?? key, key).forbidden("may not specify more than 1 volume type");
 }
 
 export function checkHostPath(source: Field<T.HostPathVolumeSource>): void {
@@ -58,5 +65,5 @@ export function checkNfs(source: Field<T.NFSVolumeSource>): void {
 
 export function checkDriverName(driver: Field<string>): void {
   driver.required().maxBytes(63);
-  if (driver.value) driver.is((name) => checkDnsSubdomain(name.toLowerCase()));
+  driver.is((name) => checkDnsSubdomain(name.toLowerCase()));
 }

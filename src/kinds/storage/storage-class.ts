@@ -11,7 +11,7 @@ import type { Kind } from "../kind.ts";
 const DEFAULT_MARKS = [ANNOTATIONS.defaultStorageClass, "storageclass.beta.kubernetes.io/is-default-class"];
 
 function checkTopologies(terms: Field<readonly TopologySelectorTerm[]>): void {
-  const seen = new Set<string>();
+  const seen = new Set(["{}"]);
   terms.each((term) => {
     const expressions = term.at("matchLabelExpressions");
     const keys = new Set();

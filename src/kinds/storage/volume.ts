@@ -1,10 +1,11 @@
 import { PersistentVolumes } from "../../api/generated/resources.ts";
 import type { PersistentVolume, PersistentVolumeSpec } from "../../api/generated/types.ts";
-import { checkDnsSubdomain } from "../../api/names.ts";
+import { checkDnsLabel, checkDnsSubdomain } from "../../api/names.ts";
 import { isDeleting } from "../../api/object.ts";
+import { wholeValue } from "../../api/quantity.ts";
 import { jsonEqual } from "../../base/json.ts";
 import { amend, fill, rounded } from "../amend.ts";
-import { checkNotNegative, checkPositive } from "../amounts.ts";
+import { checkPositive } from "../amounts.ts";
 import { AGE, NAME, text, UNSET, wide } from "../columns.ts";
 import { type Field, validator } from "../field.ts";
 import { goMap, goStruct } from "../go-values.ts";
@@ -12,7 +13,7 @@ import type { Kind } from "../kind.ts";
 import { describeChange } from "../pod/describe-change.ts";
 import { checkNoBacksteps } from "../pod/paths.ts";
 import { checkNodeSelector } from "../selectors.ts";
-import { classCell, modesCell, storageWarnings } from "./claim.ts";
+import { classCell, classWarnings, modesCell } from "./claim.ts";
 import { checkAccessModes, VOLUME_MODES } from "./claim-checks.ts";
 import { checkDriverName, checkHostPath, checkNfs, checkOneSource } from "./sources.ts";
 
@@ -35,12 +36,12 @@ function checkCapacity(capacity: Field<PersistentVolumeSpec["capacity"]>): void 
   if (Object.keys(capacity.value ?? {}).join() !== "storage")
     capacity.report("FieldValueNotSupported", goMap(capacity.value), 'supported values: "storage"');
   capacity.entries((amount) => {
-    if (amount.passes(checkNotNegative)) checkPositive(amount);
+    if (wholeValue(amount.value) < 0) amount.invalid("must be a valid resource quantity", wholeValue(amount.value));
+    checkPositive(amount);
   });
 }
 
-function checkSource(spec: Field<PersistentVolumeSpec>): void {
-  const source = checkOneSource(spec, SOURCES);
+function checkSource(spec: Field<PersistentVolumeSpec>, source: keyof PersistentVolumeSpec): void {
   if (source === "hostPath") spec.at(source).ifSet(checkHostPath);
   if (source === "nfs") spec.at(source).ifSet(checkNfs);
   if (source === "local") {
@@ -50,6 +51,15 @@ function checkSource(spec: Field<PersistentVolumeSpec>): void {
   if (source === "csi") {
     spec.at(source).at("driver").ifSet(checkDriverName);
     spec.at(source).at("volumeHandle").required();
+    for (const use of ["controllerPublish", "controllerExpand", "nodePublish", "nodeExpand"] as const) {
+      spec
+        .at(source)
+        .at(`${use}SecretRef`)
+        .ifSet((secret) => {
+          secret.at("name").required().is(checkDnsSubdomain);
+          secret.at("namespace").required().is(checkDnsLabel);
+        });
+    }
   }
 }
 
@@ -63,7 +73,7 @@ function checkSpec(spec: Field<PersistentVolumeSpec>): void {
     .ifSet((affinity) =>
       affinity.at("required").required("must specify required node constraints").ifSet(checkNodeSelector),
     );
-  checkSource(spec);
+  checkOneSource(spec, SOURCES, (source) => checkSource(spec, source));
   if (hostPath && /^\/+$/.test(hostPath.path) && reclaiming === "Recycle") {
     spec.at("persistentVolumeReclaimPolicy").forbidden("may not be 'recycle' for a hostPath mount of '/'");
   }
@@ -82,10 +92,10 @@ function checkUpdate(volume: Field<PersistentVolume>, { spec: old }: PersistentV
     volume.at("spec").child("persistentvolumesource", after).forbidden(why);
   }
   volume.child("volumeMode", spec.volumeMode).unchanged(old.volumeMode);
-  if (old.nodeAffinity)
-    volume
-      .child("nodeAffinity", spec.nodeAffinity)
-      .unchanged(old.nodeAffinity, goStruct("core.v1.VolumeNodeAffinity", spec.nodeAffinity));
+  if (old.nodeAffinity && old.nodeAffinity !== spec.nodeAffinity) {
+    const affinity = volume.child("nodeAffinity", goStruct("core.v1.VolumeNodeAffinity", spec.nodeAffinity));
+    affinity.invalid("field is immutable, except for updating from beta label to GA");
+  }
 }
 
 export const volume: Kind<PersistentVolume> = {
@@ -99,12 +109,12 @@ export const volume: Kind<PersistentVolume> = {
     if (old) checkUpdate(object, old);
   }),
   warnings: (object) => [
+    ...classWarnings(object),
     ...(object.spec.persistentVolumeReclaimPolicy === "Recycle"
       ? [
           "spec.persistentVolumeReclaimPolicy: The Recycle reclaim policy is deprecated. Instead, the recommended approach is to use dynamic provisioning.",
         ]
       : []),
-    ...storageWarnings(object, "spec.capacity", object.spec.capacity?.storage),
   ],
   columns: [
     NAME,

@@ -34,8 +34,7 @@ function prepare(set: DaemonSet, old: DaemonSet | undefined): DaemonSet {
 function checkStrategy(strategy: Field<DaemonSetUpdateStrategy>): void {
   if (strategy.value.type === "OnDelete") return;
   if (strategy.value.type !== "RollingUpdate") {
-    const { type: Type, rollingUpdate } = strategy.value;
-    const shown = { Type, RollingUpdate: goStruct("apps.v1.RollingUpdateDaemonSet", rollingUpdate) };
+    const shown = goStruct("apps.v1.DaemonSetUpdateStrategy", strategy.value);
     strategy.report("FieldValueNotSupported", shown, 'supported values: "RollingUpdate", "OnDelete"');
     return;
   }

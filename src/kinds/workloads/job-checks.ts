@@ -77,9 +77,9 @@ function checkFailureRule(rule: Field<T.PodFailurePolicyRule>, spec: T.JobSpec):
     pattern.at("status").required('valid values: ["False" "True" "Unknown"]').oneOf(["False", "True", "Unknown"]);
   });
   if (onExitCodes && onPodConditions)
-    rule.invalid("specifying both OnExitCodes and OnPodConditions is not supported", undefined);
+    rule.report("FieldValueInvalid", undefined, "specifying both OnExitCodes and OnPodConditions is not supported");
   if (!onExitCodes && !onPodConditions)
-    rule.invalid("specifying one of OnExitCodes and OnPodConditions is required", undefined);
+    rule.report("FieldValueInvalid", undefined, "specifying one of OnExitCodes and OnPodConditions is required");
 }
 
 /** How many indexes `1,3-5` names, or what is wrong with it. */
@@ -143,7 +143,7 @@ export function checkJobSpec(spec: Field<T.JobSpec>): void {
   spec.at("managedBy").ifSet(checkManager);
   spec.at("completionMode").oneOf(["NonIndexed", "Indexed"]);
   if (completionMode === "Indexed") checkIndexed(spec);
-  else
+  else if ((completionMode ?? "NonIndexed") === "NonIndexed")
     for (const key of ["backoffLimitPerIndex", "maxFailedIndexes"] as const)
       spec.at(key).ifSet((field) => field.invalid(INDEXED_ONLY));
   checkPolicies(spec);

@@ -1,4 +1,5 @@
 import type { Job } from "../../api/generated/types.ts";
+import { checkLabelValue } from "../../api/names.ts";
 import type { Labels } from "../../api/object.ts";
 
 export const JOB_NAME_LABEL = "batch.kubernetes.io/job-name";
@@ -15,10 +16,12 @@ export function withGeneratedSelector(job: Job): Job {
   if (spec.manualSelector) return job;
   const own = spec.template.metadata.labels;
   const labels = { ...generatedLabels(job), ...own };
+  // A Job without labels of its own has its pods'. A name that is no label value is refused in the template alone.
+  const inherits = metadata.labels === own && (own !== undefined || checkLabelValue(metadata.name).length === 0);
   const matchLabels = { [JOB_UID_LABEL]: metadata.uid, ...spec.selector?.matchLabels };
   return {
     ...job,
-    metadata: metadata.labels === own ? { ...metadata, labels } : metadata,
+    metadata: inherits ? { ...metadata, labels } : metadata,
     spec: {
       ...spec,
       selector: { ...spec.selector, matchLabels },

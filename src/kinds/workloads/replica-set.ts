@@ -66,6 +66,8 @@ export const replicationController: Kind<ReplicationController> = {
   resource: ReplicationControllers,
   defaults: replicationControllerDefaults,
   orphansByDefault: {},
+  // On an update, upstream warns of the template that is replaced.
+  warnings: (object, old) => (old ? templateWarnings(old, object) : alike.warnings(object, old)),
   validate: validator((object) => {
     const spec = object.at("spec");
     spec.at("minReadySeconds").atLeast(0);

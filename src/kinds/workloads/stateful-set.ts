@@ -13,7 +13,7 @@ import { type Field, validator } from "../field.ts";
 import { goStruct } from "../go-values.ts";
 import type { Kind } from "../kind.ts";
 import { checkPodTemplate } from "../pod/spec-checks.ts";
-import { checkClaimSpec } from "../storage/claim-checks.ts";
+import { checkClaimSpec, claimSpecWarnings } from "../storage/claim-checks.ts";
 import { statefulSetDefaults } from "./defaults.ts";
 import {
   checkLasting,
@@ -82,7 +82,10 @@ function checkSpec(spec: Field<StatefulSetSpec>, old: StatefulSetSpec | undefine
 function warnings(set: StatefulSet, old: StatefulSet | undefined): string[] {
   const keepsAll =
     "spec.revisionHistoryLimit: a negative value retains all historical revisions; a value >= 0 is recommended";
-  return [...templateWarnings(set, old), ...((set.spec.revisionHistoryLimit ?? 0) < 0 ? [keepsAll] : [])];
+  const ofClaims = (set.spec === old?.spec ? [] : (set.spec.volumeClaimTemplates ?? [])).flatMap(({ spec }, at) =>
+    claimSpecWarnings(spec, `spec.volumeClaimTemplates[${at}]`),
+  );
+  return [...templateWarnings(set, old), ...ofClaims, ...((set.spec.revisionHistoryLimit ?? 0) < 0 ? [keepsAll] : [])];
 }
 
 export const statefulSet: Kind<StatefulSet> = {
