@@ -1,5 +1,5 @@
 import type { Judgement } from "../analysis/explain/explain.ts";
-import { describeHold } from "../analysis/explain/wording.ts";
+import type { Cause } from "../analysis/explain/groups.ts";
 import { titleOf } from "../analysis/plan/object-id.ts";
 import { keyOf } from "../api/object.ts";
 import { distinct, sumOf } from "../base/collections.ts";
@@ -13,19 +13,22 @@ const BEST_NODES = 5;
 
 /** The answer, then the nodes that fail by their causes, then the scores of those that fit. */
 export function judgementLines(judgement: Judgement, place: string | undefined, all: boolean): string[] {
-  const { explanation, groups, pods } = judgement;
-  const { nodes, message, preemption, hold } = explanation;
+  const { explanation, groups, pods, wait, isImagined } = judgement;
+  const { nodes, message, preemption } = explanation;
   const { nodeName } = pods[0].spec;
   const ranked = nodes.filter(({ feasible }) => feasible).sort((a, b) => totalOf(b) - totalOf(a));
   const mark = nodeName
     ? "good"
     : ranked.length === 0 && !preemption
       ? "error"
-      : hold || preemption
+      : wait || preemption
         ? "warning"
         : "good";
   const notes = [
-    hold && !nodeName && `The verdicts leave out that ${describeHold(hold)}.`,
+    wait && `Whatever the nodes, ${wait}.`,
+    isImagined &&
+      groups.some(({ causes }) => causes.some(isUnboundClaim)) &&
+      "No controller runs here to bind claims; in berth plan, one does.",
     preemption &&
       !nodeName &&
       `It would preempt ${listed(
@@ -41,6 +44,8 @@ export function judgementLines(judgement: Judgement, place: string | undefined, 
     ...notes.flatMap((note) => (note ? [paint("dim", `  ${printable(note)}`)] : [])),
   ];
 }
+
+const isUnboundClaim = ({ reason }: Cause): boolean => reason.rule === "claim" && reason.problem === "unbound";
 
 const totalOf = ({ scores }: NodeVerdict): number => sumOf(Object.values(scores), Number);
 

@@ -53,6 +53,11 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+export function positiveNumber(text: string): number {
+  if (wholeNumber(text) === 0) throw new InvalidArgumentError("It must be at least 1.");
+  return Number(text);
+}
+
 export function addFileFlags(command: Command): Command {
   return command
     .option(

@@ -1,5 +1,6 @@
 import type { Taint } from "../api/generated/types.ts";
-import { parseQuantity, QuantityError } from "../api/quantity.ts";
+import type { ResourceList } from "../api/pod-resources.ts";
+import { canonicalQuantity, parseQuantity, QuantityError } from "../api/quantity.ts";
 import { LIMITS } from "../base/limits.ts";
 import { UserError } from "../base/user-error.ts";
 import { counted } from "../base/wording.ts";
@@ -31,9 +32,7 @@ export function parsePool(text: string): NodePool {
           fail(`has a taint that lacks a key or an effect (NoSchedule, PreferNoSchedule or NoExecute)`),
       );
     else if (key === "zones" || key === "zone") zones = value.split("+").filter(Boolean);
-    else if (!RESOURCE_NAME.test(key)) fail(`has the unknown setting ${JSON.stringify(key)}`);
-    else if (isAmount(value)) resources.push([key, value]);
-    else fail(`gives ${key} as ${JSON.stringify(value)}, which is no amount`);
+    else resources.push(resourceIn(setting, fail));
   }
   return {
     name,
@@ -43,6 +42,21 @@ export function parsePool(text: string): NodePool {
     labels: Object.fromEntries(labels),
     taints,
   };
+}
+
+/** Reads `cpu=500m,memory=1Gi`. Throws UserError. */
+export function parseResources(text: string): ResourceList {
+  const fail = (cause: string): never => {
+    throw new UserError(`${JSON.stringify(text)} ${cause}. Requests look like this: cpu=500m,memory=1Gi`);
+  };
+  return Object.fromEntries(text.split(",").map((setting) => resourceIn(setting.trim(), fail)));
+}
+
+function resourceIn(setting: string, fail: (cause: string) => never): [string, string] {
+  const [, name = "", amount = ""] = /^([^=]*)=?(.*)$/.exec(setting) ?? [];
+  if (!RESOURCE_NAME.test(name)) fail(`has the unknown setting ${JSON.stringify(name)}`);
+  if (!isAmount(amount)) fail(`gives ${name} as ${JSON.stringify(amount)}, which is no amount`);
+  return [name, canonicalQuantity(amount)];
 }
 
 function taintIn(setting: string): Taint | undefined {

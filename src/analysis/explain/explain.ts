@@ -14,6 +14,7 @@ import { podsByNode } from "../../store/indexes.ts";
 import { idOfObject } from "../plan/object-id.ts";
 import { topOwnerOf, workloadIdOf, workloadOf } from "../plan/workloads.ts";
 import { type NodeGroup, whyPending } from "./groups.ts";
+import { describeWait } from "./waits.ts";
 
 /** What the scheduler makes of some pods that are alike. */
 export interface Judgement {
@@ -25,6 +26,8 @@ export interface Judgement {
   readonly isImagined: boolean;
   readonly explanation: Explanation;
   readonly groups: readonly NodeGroup[];
+  /** What keeps it waiting whatever the nodes are like. */
+  readonly wait: string | undefined;
 }
 
 /** A workload whose pods admission would refuse. */
@@ -57,7 +60,9 @@ export function explain(cluster: ControlPlane, subjects: readonly KubeObject[]):
     else {
       const part = imaginedFor ?? pod;
       const [owner, workload] = [topOwnerOf(cluster.store, part), workloadIdOf(cluster.store, part)];
-      judgements.push({ workload, owner, pods: [pod], isImagined: Boolean(imaginedFor), ...whyPending(cluster, pod) });
+      const { explanation, groups } = whyPending(cluster, pod);
+      const wait = pod.spec.nodeName ? undefined : describeWait(cluster.store, pod, explanation.hold);
+      judgements.push({ workload, owner, pods: [pod], isImagined: Boolean(imaginedFor), explanation, groups, wait });
     }
   };
   for (const subject of subjects) {

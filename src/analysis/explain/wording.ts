@@ -6,7 +6,6 @@ import { formatTaint } from "../../api/taints.ts";
 import { LABELS } from "../../api/well-known.ts";
 import { distinct } from "../../base/collections.ts";
 import { counted, listed } from "../../base/wording.ts";
-import type { Hold } from "../../scheduler/explain.ts";
 import type { ClaimProblem, Reason, ReasonOf, RuleName } from "../../scheduler/reasons.ts";
 import { formatAmount, resourceName } from "./amounts.ts";
 
@@ -260,11 +259,4 @@ export function shortfallOf(reason: Reason): number {
 /** What follows "1 node" or "3 nodes": `has disk=ssd, and the pod asks for disk=SSD`. The reasons must be alike. */
 export function describeReasons(reasons: Alike<Reason>, nodeCount = 1): string {
   return wordingOf(reasons[0]).say(reasons, (one, many) => (nodeCount === 1 ? one : many));
-}
-
-/** Why the scheduler does not judge a pod as it stands. */
-export function describeHold(hold: Hold): string {
-  if (hold.hold === "gated") return `the pod waits for its scheduling gates to be removed (${listed(hold.gates)})`;
-  if (hold.hold === "not-modelled") return `the pod uses ${hold.field}, which Berth does not model`;
-  return `the pod waits for the scheduler ${hold.schedulerName}, which Berth does not model`;
 }

@@ -1,8 +1,9 @@
 // Inputs are seldom a whole cluster. This adds what they must have had around them.
 import { attempt } from "../../api/errors.ts";
 import { Namespaces, Pods, PriorityClasses, ServiceAccounts } from "../../api/generated/resources.ts";
+import type { Pod } from "../../api/generated/types.ts";
 import type { KubeObject } from "../../api/object.ts";
-import { isOf } from "../../api/resource.ts";
+import { isOf, type Resource } from "../../api/resource.ts";
 import type { ControlPlane } from "../control-plane.ts";
 import type { Loaded } from "./outcome.ts";
 
@@ -30,15 +31,25 @@ function ensureAccount({ store, api }: ControlPlane, namespace: string | undefin
  */
 export function assumeWhatFactsNeed(cluster: ControlPlane, facts: readonly Loaded[]): void {
   const { store, api } = cluster;
-  const dumped = new Set(facts.map(({ resource }) => resource));
-  for (const namespace of new Set(facts.map(({ object }) => object.metadata.namespace))) {
-    if (namespace) ensureNamespace(cluster, namespace);
+  const dumped = new Set<Resource>();
+  const namespaces = new Set<string | undefined>();
+  const pods: Pod[] = [];
+  for (const { resource, object } of facts) {
+    dumped.add(resource);
+    namespaces.add(object.metadata.namespace);
+    // Replicas share their containers, and one of them tells all.
+    const last = pods.at(-1);
+    if (
+      isOf(Pods, object) &&
+      (object.spec.containers !== last?.spec.containers || object.metadata.namespace !== last.metadata.namespace)
+    )
+      pods.push(object);
   }
-  for (const { object } of facts) {
-    if (!isOf(Pods, object)) continue;
-    const { serviceAccountName, priorityClassName: name, priority, preemptionPolicy } = object.spec;
+  for (const namespace of namespaces) if (namespace) ensureNamespace(cluster, namespace);
+  for (const { metadata, spec } of pods) {
+    const { serviceAccountName, priorityClassName: name, priority, preemptionPolicy } = spec;
     if (serviceAccountName && !dumped.has(ServiceAccounts))
-      ensureAccount(cluster, object.metadata.namespace, serviceAccountName);
+      ensureAccount(cluster, metadata.namespace, serviceAccountName);
     if (name && priority && !dumped.has(PriorityClasses) && !store.get(PriorityClasses, { name })) {
       api.restore(PriorityClasses, { metadata: { name }, value: priority, preemptionPolicy });
     }

@@ -25,11 +25,10 @@ const STAGES = [
   ["HorizontalPodAutoscaler"],
 ];
 
-const stageOfKind = (kind: string): number => STAGES.findIndex((kinds) => kinds.includes(kind));
+const STAGE_OF_KIND = new Map(STAGES.flatMap((kinds, stage) => kinds.map((kind) => [kind, stage] as const)));
 
 export function stageOf(json: Manifest): number {
-  const stage = mayBeCustom(json) ? -1 : stageOfKind(json.kind);
-  return stage < 0 ? stageOfKind(OTHERS) : stage;
+  return STAGE_OF_KIND.get(mayBeCustom(json) ? OTHERS : json.kind) ?? STAGE_OF_KIND.get(OTHERS) ?? 0;
 }
 
 /** Whether an object is a pod, or makes pods. */

@@ -30,12 +30,15 @@ function mergeObjects(
   // kubectl's own annotation is in every manifest that it sends, so others' annotations never go with the last of ours.
   const given =
     "uid" in live && "creationTimestamp" in live ? { ...wanted, annotations: wanted.annotations ?? {} } : wanted;
-  const kept = Object.entries(live).filter(([key]) => !onlyWantedKeys && !Object.hasOwn(previous, key));
-  const merged = Object.entries(given).map(([key, value]) => [
-    key,
-    mergeThreeWays(properties?.[key], valueAt(previous, [key]), value, valueAt(live, [key])),
-  ]);
-  return Object.fromEntries([...kept, ...merged]);
+  const kept = Object.entries(live).filter(([key]) => !onlyWantedKeys && valueAt(previous, [key]) === undefined);
+  const merged = Object.entries(given)
+    .filter(([, value]) => value !== undefined)
+    .map(
+      ([key, value]) =>
+        [key, mergeThreeWays(properties?.[key], valueAt(previous, [key]), value, valueAt(live, [key]))] as const,
+    );
+  // A null in a manifest removes the field.
+  return Object.fromEntries([...new Map([...kept, ...merged])].filter(([, value]) => value !== null));
 }
 
 function mergeLists(field: Schema, previous: unknown[], wanted: unknown[], live: unknown[]): unknown[] {

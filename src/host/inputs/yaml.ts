@@ -4,14 +4,13 @@ import { LIMITS } from "../../base/limits.ts";
 import { InputError } from "./input-error.ts";
 import type { Parsed } from "./parsed.ts";
 import { type Outline, outlineOf, type Place, placeIn } from "./yaml-outline.ts";
-import { KUBECTL_SCHEMA } from "./yaml-schema.ts";
+import { KUBECTL_SCHEMA, resolveMerges } from "./yaml-schema.ts";
 
 /** With `json`, the last of two equal keys wins, as it does for kubectl. The depth counts the value at the bottom too. */
 const OPTIONS = {
   schema: KUBECTL_SCHEMA,
   json: true,
   maxDepth: LIMITS.nestingDepth + 2,
-  maxTotalMergeKeys: 1e6,
 } as LoadOptions;
 
 const TOO_DEEP = `nesting is deeper than ${LIMITS.nestingDepth}`;
@@ -31,7 +30,8 @@ export function parseYaml(bytes: Buffer, file: string, lineAt: (offset: number) 
       throw new InputError(file, lineAt(from) + linesIn, cause);
     };
     if (end - from > LIMITS.yamlDocumentBytes) fail(0, "one YAML document is larger than 500 MB: dump it with -o json");
-    const text = bytes.toString("utf8", from, end);
+    // Files that were joined bring their byte order marks along.
+    const text = bytes.toString("utf8", from, end).replace(/^(---.*\r?\n)\ufeff/, "$1");
     if (/^---[ \t]*[^\s#]/.test(text)) fail(0, "only a comment may follow the --- that divides documents");
     let outline: Outline | undefined;
     const find = (path: JsonPath): Place => {
@@ -55,6 +55,8 @@ function parseDocument(text: string, fail: Fail): unknown {
   let value: unknown;
   try {
     value = load(text, OPTIONS);
+    if (/[\s[{,:]\*[^\s*]/.test(text)) checkExpansion(value, LIMITS.aliasExpansion * text.length, fail);
+    if (text.includes("<<")) value = resolveMerges(value);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const lines = text.trimEnd().split("\n", (error.mark?.line ?? 0) + 1);
@@ -62,7 +64,6 @@ function parseDocument(text: string, fail: Fail): unknown {
     if (lines.slice(-2).some((line) => /^[^"'#]*\{\{/.test(line))) failAsTemplate(/^[^"'#\n]*\{\{/m);
     fail(lines.length - 1, error.reason.startsWith("nesting") ? TOO_DEEP : `this is not valid YAML: ${error.reason}`);
   }
-  if (/[\s[{,]\*[^\s*]/.test(text)) checkExpansion(value, LIMITS.aliasExpansion * text.length, fail);
   if (text.includes("{{") && holdsPlaceholder(value)) failAsTemplate(/^[^#\n]*\{\{/m);
   return value;
 }
@@ -76,8 +77,9 @@ function checkExpansion(root: unknown, most: number, fail: Fail): void {
     let measures = known.get(value);
     if (!measures) {
       measures = { size: 1, height: 1 };
-      for (const { size, height } of Object.values(value).map((inner) => measure(inner, depth + 1))) {
-        measures = { size: measures.size + size, height: Math.max(measures.height, height + 1) };
+      for (const [key, inner] of Object.entries(value)) {
+        const { size, height } = measure(inner, depth + 1);
+        measures = { size: measures.size + key.length + size, height: Math.max(measures.height, height + 1) };
       }
       known.set(value, measures);
     }
