@@ -2,7 +2,7 @@
 import { decode } from "../src/api/decode.ts";
 import { Deployments, Pods, ServiceAccounts, Services } from "../src/api/generated/resources.ts";
 import { controlledBy } from "../src/api/object.ts";
-import { ControlPlane, type ControlPlaneOptions } from "../src/cluster/control-plane.ts";
+import { ControlPlane } from "../src/cluster/control-plane.ts";
 import { report } from "./support/measure.ts";
 import { benchDeployment, benchDeployments } from "./support/workload.ts";
 
@@ -10,11 +10,11 @@ const COUNT = 50_000;
 
 function measure(
   name: string,
-  options: Partial<ControlPlaneOptions>,
+
   prepare: (cluster: ControlPlane) => (at: number) => unknown,
   count = COUNT,
 ): void {
-  const cluster = new ControlPlane({ now: 0, controllers: [], ...options });
+  const cluster = new ControlPlane({ now: 0, controllers: [] });
   cluster.api.create(ServiceAccounts, { metadata: { name: "default" } });
   const work = prepare(cluster);
   const before = process.cpuUsage();
@@ -36,19 +36,16 @@ const podJson = (at: number) => {
   return { metadata: { ...metadata, name: `pod-${at}` }, spec };
 };
 
-measure("create a replica, without admission", { admission: [] }, replicas);
-measure("create a replica", {}, replicas);
-measure("decode a pod", {}, () => (at) => decode(Pods.schema, podJson(at)));
+measure("create a replica", replicas);
+measure("decode a pod", () => (at) => decode(Pods.schema, podJson(at)));
 measure(
   "create a unique pod",
-  {},
   ({ api }) =>
     (at) =>
       api.create(Pods, podJson(at)),
 );
 measure(
   "create a Deployment",
-  {},
   ({ api }) =>
     (at) =>
       deployments[at] && api.create(Deployments, deployments[at]),
@@ -57,7 +54,6 @@ for (const count of [6000, 60_000]) {
   const service = (at: number) => ({ metadata: { name: `s${at}` }, spec: { ports: [{ port: 80 }] } });
   measure(
     `create one of ${count} Services`,
-    {},
     ({ api }) =>
       (at) =>
         api.create(Services, service(at)),

@@ -7,7 +7,7 @@ import { Namespaces, ServiceAccounts } from "../../src/api/generated/resources.t
 import { ClientWrite } from "../../src/apiserver/client-write.ts";
 import { applyJsonPatch } from "../../src/apiserver/patch/json-patch.ts";
 import { PATCH_TYPES } from "../../src/apiserver/patch/patch-types.ts";
-import type { JsonObject, JsonPath } from "../../src/base/json.ts";
+import { type JsonObject, type JsonPath, valueAt } from "../../src/base/json.ts";
 import { ControlPlane } from "../../src/cluster/control-plane.ts";
 import type { Kind } from "../../src/kinds/kind.ts";
 import type { Operation } from "./mutations.ts";
@@ -95,7 +95,9 @@ const OF_ONE_CLUSTER = /[\da-f]{8}-[\da-f]{4}-|kube-api-access|10\.96\.|odePort"
 const EMPTY_LIST = /"(policies|claims|finalizers|rules|limits)":\[\]/;
 
 export function isComparable(patch: readonly Operation[], patched: unknown): boolean {
-  return !OF_ONE_CLUSTER.test(JSON.stringify(patch)) && !EMPTY_LIST.test(JSON.stringify(patched));
+  // On this one the real server's handler panics.
+  const lacksCompletions = valueAt(patched, ["spec", "successPolicy"]) && !valueAt(patched, ["spec", "completions"]);
+  return !lacksCompletions && !OF_ONE_CLUSTER.test(JSON.stringify(patch)) && !EMPTY_LIST.test(JSON.stringify(patched));
 }
 
 /** The differences in messages that docs/fidelity.md lists. */
@@ -114,8 +116,11 @@ const KNOWN: readonly (readonly [RegExp, string])[] = [
 const UNCOMPARED = /^metadata\.(managedFields|resourceVersion|annotations\.deployment\.kubernetes\.io\/revision)/;
 
 function leavesOf(value: unknown, path: JsonPath): string[] {
-  const entries = value instanceof Object ? Object.entries(value).filter(([, child]) => child !== null) : [];
-  if (Array.isArray(value) && value.length === 0) return [];
+  const entries =
+    value instanceof Object
+      ? Object.entries(value).filter(([, child]) => child !== null && JSON.stringify(child) !== "[]")
+      : [];
+
   if (entries.length === 0) return [`${formatPath(path)} = ${value instanceof Object ? "{}" : JSON.stringify(value)}`];
   return entries.flatMap(([key, child]) => leavesOf(child, [...path, Array.isArray(value) ? Number(key) : key]));
 }

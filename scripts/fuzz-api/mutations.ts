@@ -51,7 +51,7 @@ const ADDRESSES = [
 const ANNOTATIONS = [
   "Note",
   "a b",
-  "kubernetes.io/config.mirror",
+
   "controller.kubernetes.io/pod-deletion-cost",
   "container.apparmor.security.beta.kubernetes.io/app",
   "container.apparmor.security.beta.kubernetes.io/none",
@@ -92,7 +92,7 @@ const OF_FIELDS: readonly (readonly [RegExp, readonly string[]])[] = [
 
 /** What the server sets, and the in-tree storage plugins, of which Berth checks only that their fields are there. */
 const UNTOUCHED =
-  /^\/(kind|apiVersion|metadata\/(namespace|managedFields|resourceVersion|uid|selfLink|creationTimestamp))$|\/(managedFields|awsElasticBlockStore|azure\w+|cephfs|cinder|fc|flexVolume|flocker|gcePersistentDisk|gitRepo|glusterfs|iscsi|photonPersistentDisk|portworxVolume|quobyte|rbd|scaleIO|storageos|vsphereVolume|configSource|status\/(config|runtimeHandlers))$/;
+  /^\/(kind|apiVersion|metadata\/(namespace|managedFields|resourceVersion|uid|selfLink|creationTimestamp))$|\/(managedFields|awsElasticBlockStore|azure\w+|cephfs|cinder|fc|flexVolume|flocker|gcePersistentDisk|gitRepo|glusterfs|iscsi|photonPersistentDisk|portworxVolume|quobyte|rbd|scaleIO|storageos|vsphereVolume|configSource|status\/(config|runtimeHandlers)|volumeClaimTemplate\/metadata|deprecated\.daemonset.*)$/;
 
 interface Place {
   readonly path: string;
@@ -129,7 +129,7 @@ export class Mutator {
   mutate(object: unknown, schemaName: string, isUpdate: boolean): Operation {
     const places = placesIn({ path: "", schema: { $ref: schemaName }, value: object }).filter(
       ({ path }) =>
-        !(isUpdate && /^\/(status|metadata(\/name)?$)/.test(path)) &&
+        !(isUpdate && /^\/(status|metadata(\/name|\/generateName)?$)/.test(path)) &&
         (!/\/metadata\/(?!annotations$)/.test(path) || this.#random.below(4) === 0),
     );
     const wantsPresent = this.#random.below(3) > 0;

@@ -5,13 +5,15 @@ import type { Resource } from "../api/resource.ts";
 import { jsonEqual, shareBranches } from "../base/json.ts";
 import { memoize } from "../base/memoize.ts";
 import { counted } from "../base/wording.ts";
+import { amend } from "../kinds/amend.ts";
 import { type Catalog, catalogView } from "../kinds/catalog.ts";
 import type { Kind, World } from "../kinds/kind.ts";
 import { validateMetadata } from "../kinds/metadata.ts";
 import type { Admission, AdmissionPlugin } from "./admission/plugin.ts";
 import { checkPreconditions, isReleased, markedForDeletion } from "./deletion.ts";
+import { identified, namespaceOf } from "./identity.ts";
 import type { DeleteRequest, RequestOptions } from "./request.ts";
-import { checkVersion, hasStatus, partOf, withServerFields, withStatusOf } from "./update.ts";
+import { checkVersion, hasStatus, type MaybeWithStatus, partOf, withServerFields, withStatusOf } from "./update.ts";
 
 const LONGEST_NAME_PREFIX = 58;
 
@@ -40,25 +42,26 @@ export class Api {
     const { store, clock, random } = this.#world;
     const kind = this.catalog.of(resource);
     const admission: Admission<T> = { operation: "CREATE", resource, old: undefined, options, world: this.#world };
+    const namespace = namespaceOf(resource, draft.metadata);
     // Until it is mutated, the object is as nameless as upstream's plugins see it.
-    const given = identified(resource, draft, draft.metadata.name ?? "", "", "");
+    const given = identified(resource, draft, {
+      name: draft.metadata.name ?? "",
+      namespace,
+      uid: "",
+      creationTimestamp: "",
+    });
     const mutated = this.#mutate(kind, given, admission);
-    const { name, namespace, generateName, deletionTimestamp, deletionGracePeriodSeconds } = mutated.metadata;
-    let object: T = {
-      ...mutated,
-      metadata: {
-        ...mutated.metadata,
-        name: name || (generateName ? this.#generateName(resource, namespace, generateName) : ""),
-        uid: random.uuid(),
-        creationTimestamp: clock.timestamp(),
-        ...(kind.isNewGeneration && { generation: 1 }),
-        ...((deletionTimestamp ?? deletionGracePeriodSeconds) !== undefined && {
-          deletionTimestamp: undefined,
-          deletionGracePeriodSeconds: undefined,
-        }),
-      },
-      ...(hasStatus(resource) && { status: kind.initialStatus ? kind.initialStatus(mutated) : {} }),
-    };
+    const { name, generateName } = mutated.metadata;
+    const started = hasStatus(resource)
+      ? amend<MaybeWithStatus>(mutated, { status: kind.initialStatus ? kind.initialStatus(mutated) : {} })
+      : mutated;
+    let object = identified(resource, started as T, {
+      name: name || (generateName ? this.#generateName(resource, namespace, generateName) : ""),
+      namespace,
+      uid: random.uuid(),
+      creationTimestamp: clock.timestamp(),
+      generation: kind.isNewGeneration ? 1 : draft.metadata.generation,
+    });
     object = kind.prepare?.(object, undefined, this.#world) ?? object;
     this.#validate(kind, object, admission);
     const existing = store.get(resource, object.metadata);
@@ -73,7 +76,7 @@ export class Api {
     const old = this.get(resource, given.metadata);
     checkVersion(kind, given, old);
     const admission: Admission<T> = { operation: "UPDATE", resource, old, options, world: this.#world };
-    const mutated = this.#mutate(kind, withServerFields(given, old), admission);
+    const mutated = this.#mutate(kind, withServerFields(resource, given, old), admission);
     const part = partOf(kind, options.subresource);
     const taken = part ? part.take(mutated, old) : withStatusOf(old, mutated, resource);
     let object = shareBranches(taken, old);
@@ -120,7 +123,13 @@ export class Api {
   restore<T extends KubeObject>(resource: Resource<T>, fact: NoInfer<Draft<T>>): T {
     const { store, clock, random } = this.#world;
     const { name = "", uid = random.uuid(), creationTimestamp = clock.timestamp() } = fact.metadata;
-    const given = identified(resource, fact, name, uid, creationTimestamp);
+    const given = identified(resource, fact, {
+      ...fact.metadata,
+      name,
+      namespace: namespaceOf(resource, fact.metadata),
+      uid,
+      creationTimestamp,
+    });
     const kind = this.catalog.of(resource);
     let object = kind.defaults?.(given) ?? given;
     object = kind.complete?.(object) ?? object;
@@ -171,16 +180,4 @@ function errorsOfKind(
   }
   const part = partOf(kind, subresource);
   return (part && old ? part.validate?.(object, old) : kind.validate?.(object, old)) ?? [];
-}
-
-function identified<T extends KubeObject>(
-  of: Resource<T>,
-  draft: Draft<T>,
-  name: string,
-  uid: string,
-  creationTimestamp: string,
-): T {
-  const namespace = of.namespaced ? (draft.metadata.namespace ?? "default") : undefined;
-  const metadata = { ...draft.metadata, name, namespace, uid, creationTimestamp };
-  return { kind: of.kind, apiVersion: of.apiVersion, ...draft, metadata } as unknown as T;
 }

@@ -5,11 +5,12 @@ import { type KubeObject, withMetadata } from "../api/object.ts";
 import type { Resource } from "../api/resource.ts";
 import { memoize } from "../base/memoize.ts";
 import type { Kind, Part } from "../kinds/kind.ts";
+import { identified } from "./identity.ts";
 
 const MODIFIED = "the object has been modified; please apply your changes to the latest version and try again";
 
 /** Status is the one field whose presence the generic code has to know about. */
-type MaybeWithStatus = KubeObject & { readonly status?: unknown };
+export type MaybeWithStatus = KubeObject & { readonly status?: unknown };
 
 export const hasStatus: (resource: Resource) => boolean = memoize(({ subresources }) =>
   subresources.some(({ name }) => name === "status"),
@@ -35,20 +36,13 @@ export function checkVersion({ resource, needsResourceVersion }: Kind, given: Ku
 }
 
 /** A client cannot change these, and need not repeat them. */
-export function withServerFields<T extends KubeObject>(given: T, { apiVersion, kind, metadata: old }: T): T {
+export function withServerFields<T extends KubeObject>(resource: Resource<T>, given: T, { metadata: old }: T): T {
   const { deletionTimestamp, deletionGracePeriodSeconds } = given.metadata;
-  return withMetadata(
-    { ...given, apiVersion, kind },
-    {
-      namespace: old.namespace,
-      uid: old.uid,
-      resourceVersion: old.resourceVersion,
-      generation: old.generation,
-      creationTimestamp: old.creationTimestamp,
-      deletionTimestamp: old.deletionTimestamp ?? deletionTimestamp,
-      deletionGracePeriodSeconds: deletionGracePeriodSeconds ?? old.deletionGracePeriodSeconds,
-    },
-  );
+  return identified(resource, withMetadata(given, { resourceVersion: old.resourceVersion }), {
+    ...old,
+    deletionTimestamp: old.deletionTimestamp ?? deletionTimestamp,
+    deletionGracePeriodSeconds: deletionGracePeriodSeconds ?? old.deletionGracePeriodSeconds,
+  });
 }
 
 /** Where there is a status subresource, only that writes the status. */

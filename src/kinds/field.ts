@@ -172,10 +172,13 @@ export function validator<T, Old = T | undefined>(
   };
 }
 
-/** A check that depends on the value alone, and is skipped for a branch that has passed it before. */
+/**
+ * A check that depends on the value alone, and is skipped for the branch that passed it last. Replicas are made in a
+ * row, so that is enough; a WeakSet would cost every unique object more than its checks do.
+ */
 export function checkedOnce<T extends object>(check: Check<T>): Check<T> {
-  const passed = new WeakSet<T>();
+  let passed: T | undefined;
   return (field) => {
-    if (!passed.has(field.value) && field.passes(check)) passed.add(field.value);
+    if (field.value !== passed && field.passes(check)) passed = field.value;
   };
 }

@@ -48,6 +48,16 @@ export function checkPodAnnotations(annotations: Field<Labels>, spec: PodSpec): 
   });
 }
 
+/** Of a pod that exists, the profiles are fixed. */
+export function checkAppArmorKept(annotations: Field<Labels | undefined>, old: Labels | undefined): void {
+  if (annotations.value === old) return;
+  const under = (key: string): Field<string | undefined> => annotations.child(`[${key}]`, annotations.value?.[key]);
+  for (const key of Object.keys({ ...old, ...annotations.value }).filter((each) => each.startsWith(APP_ARMOR_PREFIX))) {
+    if (under(key).value !== old?.[key])
+      under(key).forbidden(`may not ${old?.[key] === undefined ? "add" : "remove or update"} AppArmor annotations`);
+  }
+}
+
 /** A new pod's containers get the AppArmor profiles that its annotations name. */
 export function withAppArmorFields(pod: Pod): Pod {
   const { annotations } = pod.metadata;

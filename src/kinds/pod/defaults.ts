@@ -4,7 +4,7 @@ import type * as T from "../../api/generated/types.ts";
 import { isPodLevelResource, peakOfContainers, type ResourceList } from "../../api/pod-resources.ts";
 import { isSidecar } from "../../api/pod-state.ts";
 import { DEFAULT_SCHEDULER } from "../../api/well-known.ts";
-import { memoize, memoizeWith } from "../../base/memoize.ts";
+import { memoize } from "../../base/memoize.ts";
 import { amend, amendEach, fill, rounded } from "../amend.ts";
 
 const NOTHING = {};
@@ -110,9 +110,8 @@ function volumeDefaults(volume: T.Volume): T.Volume {
   });
 }
 
-const containersDefaults = memoizeWith((containers: readonly T.Container[], isInit: boolean) =>
-  amendEach(containers, (container) => containerDefaults(container, isInit)),
-);
+const containersDefaults = (containers: readonly T.Container[], isInit: boolean): readonly T.Container[] =>
+  amendEach(containers, (container) => containerDefaults(container, isInit));
 
 /** Image volumes are behind a feature gate too. They go, with their mounts. */
 function withoutImageVolumes(spec: T.PodSpec): T.PodSpec {
@@ -198,8 +197,10 @@ function podLevelDefaults({ resources, containers, initContainers }: T.PodSpec):
 /** A pod gets its template's defaults, and some that templates do not. Replicas that share a spec share the result. */
 export const podSpecDefaults: (spec: T.PodSpec) => T.PodSpec = memoize((given) => {
   const spec = specDefaults(given);
-  const inPod = (containers: readonly T.Container[]): readonly T.Container[] =>
-    requestingLimits(spec.hostNetwork ? onHostPorts(containers) : containers);
+  const inPod = (containers: readonly T.Container[]): readonly T.Container[] => {
+    const ported = spec.hostNetwork ? onHostPorts(containers) : containers;
+    return ported.some(({ resources }) => resources?.limits) ? requestingLimits(ported) : ported;
+  };
   const { terminationGracePeriodSeconds: grace = 0 } = spec;
   const ofPod = amend(spec, {
     initContainers: spec.initContainers && inPod(spec.initContainers),

@@ -1,35 +1,33 @@
 import { quoted } from "../../api/field-error.ts";
 import { Pods } from "../../api/generated/resources.ts";
-import type { Container, Pod, PodSpec, PodStatus, ResourceRequirements, Volume } from "../../api/generated/types.ts";
+import type { Pod, PodStatus, Volume } from "../../api/generated/types.ts";
 import { checkDnsSubdomain } from "../../api/names.ts";
 import { isFinished } from "../../api/pod-state.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { memoizeWith } from "../../base/memoize.ts";
 import { amend } from "../amend.ts";
 import { type Field, validator } from "../field.ts";
 import type { Kind } from "../kind.ts";
-import { checkPodAnnotations, withAppArmorFields } from "./annotations.ts";
+import { checkAppArmorKept, checkPodAnnotations, withAppArmorFields } from "./annotations.ts";
 import { POD_COLUMNS } from "./columns.ts";
 import { podSpecDefaults } from "./defaults.ts";
 import { withLabelKeysResolved } from "./label-keys.ts";
 import { POD_PARTS } from "./parts.ts";
-import { qosClassOf } from "./qos.ts";
+import { type QosClass, qosClassOf } from "./qos.ts";
 import { checkPodSpec } from "./spec-checks.ts";
 import { checkImageSpacing, checkSpecUpdate } from "./update-checks.ts";
 import { nameWarnings, podWarnings } from "./warnings.ts";
 
-const pendingStatus = memoizeWith(
-  (containers: readonly Container[], initContainers?: readonly Container[], resources?: ResourceRequirements) =>
-    ({ phase: "Pending", qosClass: qosClassOf({ containers, initContainers, resources }) }) satisfies PodStatus,
-);
+const PENDING: Readonly<Record<QosClass, PodStatus>> = {
+  BestEffort: { phase: "Pending", qosClass: "BestEffort" },
+  Burstable: { phase: "Pending", qosClass: "Burstable" },
+  Guaranteed: { phase: "Pending", qosClass: "Guaranteed" },
+};
 
 function withGatedCondition(pod: Pod, now: string): Pod {
   const message = "Scheduling is blocked due to non-empty scheduling gates";
   const gated = { type: "PodScheduled", status: "False", lastTransitionTime: now, reason: "SchedulingGated", message };
   return { ...pod, status: { ...pod.status, conditions: [gated] } };
 }
-
-const statusOfNew = (spec: PodSpec): PodStatus => pendingStatus(spec.containers, spec.initContainers, spec.resources);
 
 /** An ephemeral volume's claim is named after its pod. */
 function checkClaimName(volume: Field<Volume>, pod: string): void {
@@ -50,6 +48,7 @@ function checkPod(pod: Field<Pod>, old: Pod | undefined): void {
   spec.at("initContainers").each(checkImageSpacing);
 
   if (old) {
+    checkAppArmorKept(pod.at("metadata").at("annotations"), old.metadata.annotations);
     checkSpecUpdate(spec, old.spec);
     return;
   }
@@ -68,7 +67,8 @@ export const pod: Kind<Pod> = {
   limit: LIMITS.pods,
   defaults: (pod) => amend(pod, { spec: podSpecDefaults(pod.spec) }),
   complete: (fact) => withLabelKeysResolved(fact, true),
-  initialStatus: ({ spec }) => statusOfNew(spec),
+  initialStatus: ({ spec, status }) =>
+    status?.qosClass ? { phase: "Pending", qosClass: status.qosClass } : PENDING[qosClassOf(spec)],
   prepare(pod, old, { clock }) {
     if (old) return pod;
     const resolved = withAppArmorFields(withLabelKeysResolved(pod, false));

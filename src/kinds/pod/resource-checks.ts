@@ -1,10 +1,10 @@
 import type { PodSpec, ResourceRequirements } from "../../api/generated/types.ts";
-import { checkDnsLabel, type Syntax } from "../../api/names.ts";
+import { checkDnsLabel } from "../../api/names.ts";
 import { isPodLevelResource, peakOfContainers } from "../../api/pod-resources.ts";
 import { compareQuantities, parseQuantity, QuantityError, wholeValue } from "../../api/quantity.ts";
 import { distinct } from "../../base/collections.ts";
 import { canOvercommit, checkAmount, checkContainerResourceName, checkResourceName, isHugePages } from "../amounts.ts";
-import type { Field } from "../field.ts";
+import type { Check, Field } from "../field.ts";
 
 function isWholePages(name: string, amount: string): boolean {
   try {
@@ -38,11 +38,11 @@ function checkClaims(claims: Field<ResourceRequirements["claims"]>, spec: PodSpe
 export function checkResources(
   resources: Field<ResourceRequirements>,
   spec?: PodSpec,
-  checkName: Syntax = checkContainerResourceName,
+  checkName: Check<string> = (name) => name.is(checkContainerResourceName),
 ): void {
   const { limits, requests } = resources.value;
   const checkEntry = (amount: Field<string>, name: string): void => {
-    amount.holding(name).is(checkName);
+    checkName(amount.holding(name));
     checkAmount(amount, name);
   };
   resources.at("limits").entries((amount, name) => {
@@ -77,13 +77,10 @@ export function checkPodLevelResources(resources: Field<ResourceRequirements>, s
     return;
   }
   if (claims) resources.at("claims").forbidden("claims may not be set for Resources at pod-level");
-  for (const side of ["limits", "requests"] as const) {
-    resources.at(side).entries((amount, name) => {
-      if (checkResourceName(name).length === 0 && !isPodLevelResource(name))
-        amount.holding(name).oneOf(["cpu", "hugepages-", "memory"]);
-    });
-  }
-  checkResources(resources, spec, checkResourceName);
+  checkResources(resources, spec, (name) => {
+    if (name.passes(() => name.is(checkResourceName)) && !isPodLevelResource(name.value))
+      name.oneOf(["cpu", "hugepages-", "memory"]);
+  });
   const total = (side: "requests" | "limits") =>
     peakOfContainers(spec.containers, spec.initContainers, (each) => each.resources?.[side]);
   for (const [name, sum] of Object.entries(total("requests"))) {

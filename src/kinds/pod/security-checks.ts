@@ -68,6 +68,11 @@ function checkWindowsOptions(options: Field<T.WindowsSecurityContextOptions>): v
   for (const key of ["gmsaCredentialSpec", "runAsUserName"] as const) {
     if (options.value[key] === "") options.at(key).invalid(`${key} cannot be an empty string`);
   }
+  const user = options.at("runAsUserName");
+  const name = user.value?.split("\\").at(-1) ?? "";
+  if (/^[. ]+$/.test(name)) user.invalid("runAsUserName's User cannot contain only periods or spaces");
+  if (/["/:;|=,+*?<>@[\]]/.test(name))
+    user.invalid(`runAsUserName's User cannot contain the following characters: "/\\:;|=,+*?<>@[]`);
 }
 
 function checkProfiles(context: Field<T.SecurityContext | T.PodSecurityContext>): void {

@@ -1,7 +1,7 @@
 import type * as T from "../../api/generated/types.ts";
 import { checkDnsLabel } from "../../api/names.ts";
 import { compareQuantities } from "../../api/quantity.ts";
-import type { Field } from "../field.ts";
+import { checkedOnce, type Field } from "../field.ts";
 import { checkTemplateMetadata } from "../metadata.ts";
 import { checkClaimSpec } from "../storage/claim-checks.ts";
 import { checkDriverName, checkHostPath, checkNfs, checkOneSource } from "../storage/sources.ts";
@@ -102,13 +102,18 @@ function checkSource(only: Field<Partial<T.Volume>>): void {
   only.at("ephemeral").ifSet((source) => source.at("volumeClaimTemplate").required().ifSet(checkClaimTemplate));
 }
 
+/** Most pods have the same volume for their ServiceAccount's token. */
+const checkItsSource = checkedOnce<T.Volume>((volume) =>
+  checkOneSource(volume, SOURCES, (key) => checkSource(volume.holding({ [key]: volume.value[key] }))),
+);
+
 /** Returns the sound volumes, by name. A mount of any other is refused too. */
 export function checkVolumes(volumes: Field<readonly T.Volume[] | undefined>): Map<string, T.Volume> {
   const sound = new Map<string, T.Volume>();
   volumes.each((volume) => {
     const name = volume.at("name");
     const passes = volume.passes(() => {
-      checkOneSource(volume, SOURCES, (key) => checkSource(volume.holding({ [key]: volume.value[key] })));
+      checkItsSource(volume);
       name.required().is(checkDnsLabel);
       if (sound.has(name.value)) name.duplicate();
     });

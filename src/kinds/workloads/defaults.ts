@@ -54,6 +54,7 @@ export function statefulSetDefaults(set: T.StatefulSet): T.StatefulSet {
     template: templateDefaults(spec.template),
     volumeClaimTemplates: amendEach(spec.volumeClaimTemplates, claimTemplateDefaults),
     serviceName: spec.serviceName ?? "",
+    ordinals: fill(spec.ordinals, { start: 0 }),
     podManagementPolicy: spec.podManagementPolicy ?? "OrderedReady",
     updateStrategy: amend(strategy, { rollingUpdate: fill(rolling, { partition }) }),
     revisionHistoryLimit: spec.revisionHistoryLimit ?? HISTORY,
