@@ -3,8 +3,10 @@ import { ApiError, badRequest } from "../api/errors.ts";
 import type { ListMeta, ObjectMeta } from "../api/generated/types.ts";
 import type { KubeObject } from "../api/object.ts";
 import type { Clock } from "../base/clock.ts";
+import { memoizeWith } from "../base/memoize.ts";
 import { NAME } from "../kinds/columns.ts";
 import type { Column, Kind } from "../kinds/kind.ts";
+import { textOf } from "./object-text.ts";
 import type { Query } from "./request-info.ts";
 
 const META = "meta.k8s.io";
@@ -22,48 +24,67 @@ export interface Presentation {
   readonly isYaml: boolean;
   /** The field of a list that holds its items. */
   readonly itemsField: string;
-  one(object: KubeObject): unknown;
-  item(object: KubeObject): unknown;
+  /** These three give JSON text. */
+  one(object: KubeObject): string;
+  item(object: KubeObject): string;
+  bookmark(metadata: ObjectMeta): string;
   /** A list without its items. */
   listHead(metadata: ListMeta): object;
-  bookmark(metadata: ObjectMeta): unknown;
 }
 
 /** Takes the first form in the Accept header that Berth has. Clients that prefer protobuf get JSON, and read it. */
 export function presentationOf(kind: Kind, accept: string | undefined, query: Query, clock: Clock): Presentation {
-  for (const offer of (accept || "*/*").split(",")) {
-    const [type = "", ...pairs] = offer.split(";").map((part) => part.trim());
-    if (!READABLE.has(type)) continue;
-    const { as = "", g, v } = Object.fromEntries(pairs.map((pair) => pair.split("=")));
-    const include = as === "Table" ? query.get("includeObject") || "Metadata" : "";
-    const common = { key: `${kind.resource.apiVersion} ${as} ${v} ${include}`, isYaml: type === "application/yaml" };
-    if (!as) return { ...common, ...whole(kind) };
-    if (g !== META || (v !== "v1" && v !== "v1beta1")) continue;
-    if (as === "Table") return { ...common, ...table(kind, `${META}/${v}`, include, clock) };
-    if (as.startsWith("PartialObjectMetadata")) return { ...common, ...partial(`${META}/${v}`) };
-  }
-  const message = `406: Not Acceptable\n\nAvailable representations: ${MEDIA_TYPES.join(", ")}`;
-  throw new ApiError(406, "NotAcceptable", message, {});
+  return negotiate(kind, accept, query.get("includeObject") || "Metadata", clock);
 }
+
+const negotiate = memoizeWith(
+  (kind: Kind, accept: string | undefined, included: string, clock: Clock): Presentation => {
+    for (const offer of (accept || "*/*").split(",")) {
+      const [type = "", ...pairs] = offer.split(";").map((part) => part.trim());
+      if (!READABLE.has(type)) continue;
+      const { as = "", g, v } = Object.fromEntries(pairs.map((pair) => pair.split("=")));
+      const include = as === "Table" ? included : "";
+      const common = { key: `${kind.resource.apiVersion} ${as} ${v} ${include}`, isYaml: type === "application/yaml" };
+      if (!as) return { ...common, ...whole(kind) };
+      if (g !== META || (v !== "v1" && v !== "v1beta1")) continue;
+      if (as === "Table") return { ...common, ...table(kind, `${META}/${v}`, include, clock) };
+      if (as.startsWith("PartialObjectMetadata")) return { ...common, ...partial(`${META}/${v}`) };
+    }
+    const message = `406: Not Acceptable\n\nAvailable representations: ${MEDIA_TYPES.join(", ")}`;
+    throw new ApiError(406, "NotAcceptable", message, {});
+  },
+);
 
 type Form = Omit<Presentation, "key" | "isYaml">;
 
 function whole({ resource: { kind, apiVersion, schema }, listKind = `${kind}List` }: Kind): Form {
+  const type = `{"kind":"${kind}","apiVersion":"${apiVersion}",`;
+  const withoutType = (object: KubeObject): string => {
+    const text = textOf(object);
+    if (text.startsWith(type)) return `{${text.slice(type.length)}`;
+    return JSON.stringify({ ...object, kind: undefined, apiVersion: undefined });
+  };
   return {
     itemsField: "items",
-    one: (object) => object,
+    one: textOf,
     // The items of a built-in list do not repeat their type.
-    item: (object) => (schema ? { ...object, kind: undefined, apiVersion: undefined } : object),
+    item: schema ? withoutType : textOf,
+    bookmark: (metadata) => JSON.stringify({ kind, apiVersion, metadata }),
     listHead: (metadata) => ({ kind: listKind, apiVersion, metadata }),
-    bookmark: (metadata) => ({ kind, apiVersion, metadata }),
   };
 }
 
+const partialOf = (apiVersion: string, metadata: ObjectMeta) => ({
+  kind: "PartialObjectMetadata",
+  apiVersion,
+  metadata,
+});
+
 function partial(apiVersion: string): Form {
-  const bookmark = (metadata: ObjectMeta) => ({ kind: "PartialObjectMetadata", apiVersion, metadata });
-  const one = ({ metadata }: KubeObject) => bookmark(metadata);
+  const bookmark = (metadata: ObjectMeta): string => JSON.stringify(partialOf(apiVersion, metadata));
+  const one = ({ metadata }: KubeObject): string => bookmark(metadata);
   const listHead = (metadata: ListMeta) => ({ kind: "PartialObjectMetadataList", apiVersion, metadata });
-  return { itemsField: "items", one, item: one, listHead, bookmark };
+  return { itemsField: "items", one, item: one, bookmark, listHead };
 }
 
 function table({ columns = DEFAULT_COLUMNS }: Kind, apiVersion: string, include: string, clock: Clock): Form {
@@ -74,17 +95,18 @@ function table({ columns = DEFAULT_COLUMNS }: Kind, apiVersion: string, include:
   const columnDefinitions = columns.map(({ name, type = "string", format = "", wide }) => {
     return { name, type, format, description: "", priority: wide ? 1 : 0 };
   });
-  const metadataOf = partial(apiVersion).one;
   const listHead = (metadata: ListMeta) => ({ kind: "Table", apiVersion, metadata, columnDefinitions });
-  const item = (object: KubeObject) => ({
+  const rowOf = (object: KubeObject) => ({
     cells: columns.map((column) => column.cell(object, clock.now)),
-    object: include === "Object" ? object : include === "None" ? null : metadataOf(object),
+    object: include === "Object" ? object : include === "None" ? null : partialOf(apiVersion, object.metadata),
   });
+  const tableOf = ({ resourceVersion }: ObjectMeta, rows: readonly unknown[]): string =>
+    JSON.stringify({ ...listHead({ resourceVersion }), rows });
   return {
     itemsField: "rows",
-    one: (object) => ({ ...listHead({ resourceVersion: object.metadata.resourceVersion }), rows: [item(object)] }),
-    item,
+    one: (object) => tableOf(object.metadata, [rowOf(object)]),
+    item: (object) => JSON.stringify(rowOf(object)),
+    bookmark: (metadata) => tableOf(metadata, []),
     listHead,
-    bookmark: ({ resourceVersion }) => ({ ...listHead({ resourceVersion }), rows: [] }),
   };
 }

@@ -3,24 +3,21 @@ import type { Page } from "../../apiserver/pager.ts";
 import type { Presentation } from "../../apiserver/presentation.ts";
 import { fromStored } from "../../apiserver/versions.ts";
 import type { Kind } from "../../kinds/kind.ts";
-import { json, type Reply } from "./exchange.ts";
+import type { Reply } from "./exchange.ts";
 
 /** The size of the pieces in which long replies are made and sent. */
 export const PIECE_LENGTH = 256 * 1024;
 
 export function objectReply(object: KubeObject, as: Presentation, code?: number): Reply | Promise<Reply> {
-  return as.isYaml ? yaml(as.one(object), code) : json(as.one(object), code);
+  return as.isYaml ? yaml(as.one(object), code) : { code, body: `${as.one(object)}\n` };
 }
 
 export function listReply(kind: Kind, { metadata, items }: Page, as: Presentation): Reply | Promise<Reply> {
-  const itemOf = (stored: KubeObject): unknown => as.item(fromStored(kind, stored));
-  const head = as.listHead(metadata);
-  if (as.isYaml) return yaml({ ...head, [as.itemsField]: items.map(itemOf) });
   function* pieces(): Generator<string> {
-    let text = `${JSON.stringify(head).slice(0, -1)},"${as.itemsField}":[`;
+    let text = `${JSON.stringify(as.listHead(metadata)).slice(0, -1)},"${as.itemsField}":[`;
     let separator = "";
     for (const item of items) {
-      text += separator + JSON.stringify(itemOf(item));
+      text += separator + as.item(fromStored(kind, item));
       separator = ",";
       if (text.length < PIECE_LENGTH) continue;
       yield text;
@@ -28,10 +25,10 @@ export function listReply(kind: Kind, { metadata, items }: Page, as: Presentatio
     }
     yield `${text}]}\n`;
   }
-  return { body: pieces() };
+  return as.isYaml ? yaml([...pieces()].join("")) : { body: pieces() };
 }
 
-async function yaml(value: unknown, code?: number): Promise<Reply> {
+async function yaml(json: string, code?: number): Promise<Reply> {
   const { dump } = await import("js-yaml");
-  return { code, type: "application/yaml", body: dump(value, { noRefs: true, sortKeys: true, lineWidth: -1 }) };
+  return { code, type: "application/yaml", body: dump(JSON.parse(json), { sortKeys: true, lineWidth: -1 }) };
 }

@@ -49,7 +49,8 @@ interface Round {
   readonly lines: Map<string, string>;
 }
 
-const lineOf = (type: string, object: unknown): string => `${JSON.stringify({ type, object })}\n`;
+const lineOf = (type: string, object: string): string => `{"type":"${type}","object":${object}}\n`;
+const errorLine = (error: ApiError): string => lineOf("ERROR", JSON.stringify(error.toStatus()));
 
 /** All open watches. Changes go out in rounds, between slices of the cluster's work. */
 export class Watches {
@@ -139,7 +140,7 @@ export class Watches {
         try {
           if (!watcher.blocked) this.#serve(watcher, round);
         } catch (error) {
-          this.#end(watcher, lineOf("ERROR", new ApiError(500, "InternalError", `${error}`).toStatus()));
+          this.#end(watcher, errorLine(new ApiError(500, "InternalError", `${error}`)));
         }
       }
     }
@@ -151,7 +152,7 @@ export class Watches {
     if (watcher.initial) this.#send(watcher, this.#initialEvents(watcher, watcher.initial));
     else if (revision < oldest) {
       const expired = new ApiError(410, "Expired", `too old resource version: ${revision} (${oldest})`);
-      this.#end(watcher, lineOf("ERROR", expired.toStatus()));
+      this.#end(watcher, errorLine(expired));
       return;
     } else {
       const batch = entryOf(round.batches, `${revision} ${watcher.key}`, () => this.#batchFor(watcher, round));
@@ -183,7 +184,7 @@ export class Watches {
       if (!type) continue;
       text += entryOf(lines, `${revision} ${type} ${as.key}`, () => {
         const object = eventObjectOf(change, type);
-        return lineOf(type, object && as.one(fromStored(selection.kind, object)));
+        return object ? lineOf(type, as.one(fromStored(selection.kind, object))) : "";
       });
       if (text.length >= 4 * PIECE_LENGTH) break;
     }

@@ -1,5 +1,7 @@
 import { chmodSync, closeSync, existsSync, openSync } from "node:fs";
 import Sqlite from "libsql";
+import type { KubeObject } from "../../api/object.ts";
+import { textOf } from "../../apiserver/object-text.ts";
 import { UserError } from "../../base/user-error.ts";
 
 /** "BRTH": SQLite's header has a place for the program whose file it is. */
@@ -18,7 +20,7 @@ const SCHEMA = `
 export interface Row {
   readonly resource: string;
   readonly key: string;
-  readonly object: unknown;
+  readonly object: KubeObject | undefined;
 }
 
 /** A cluster's file, which this process holds alone until it ends. Every failure is a UserError. */
@@ -73,7 +75,7 @@ export class Database {
     this.#guarded(() => {
       this.#sqlite.exec("BEGIN");
       for (const { resource, key, object } of rows) {
-        if (object) put.run([resource, key, JSON.stringify(object)]);
+        if (object) put.run([resource, key, textOf(object)]);
         else remove.run([resource, key]);
       }
       for (const [name, value] of Object.entries(settings)) set.run([name, JSON.stringify(value)]);
