@@ -31,7 +31,7 @@ const TOKENS = String.raw`${ESCAPE}|${CLASS}|\(\?(?:[=!]|<[=!]|P?<\w+>|[-imsU]+[
 const TOKENS_IN_CLASS = String.raw`(?<=\\[dDsSwW])-|-(?=\\[dDsSwW])|\[:\w+:\]|${ESCAPE}|[[\]]`;
 
 const literal = (text: string): string =>
-  text.replace(/[^\w]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
+  text.replace(/[^\w\x80-\uffff]/g, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`);
 
 function respellEscape(token: string): string {
   const [, letter = "", rest = ""] = /^\\(.)(.*)$/su.exec(token) ?? [];
@@ -41,8 +41,8 @@ function respellEscape(token: string): string {
     return `\\${letter}{${name.length > 2 && name !== "Any" ? `Script=${name}` : name}}`;
   }
   if (letter === "x") return rest ? `\\u${rest}` : token;
-  if (letter === "A") return "(?<![^])";
-  if (letter === "z") return "(?![^])";
+  if (letter === "A") return "^";
+  if (letter === "z") return "$";
   if (letter === "a") return "\\x07";
   if (/[bBdDfnrsStvwW0]/.test(letter)) return token;
   if (/[A-Za-z\d]/.test(letter)) throw new PatternError("invalid escape sequence", token);
@@ -60,7 +60,8 @@ function respellClass(token: string): string {
 
 /** Node 20 has no flags for a part of a pattern, so a flag anywhere holds for the whole. */
 function translate(pattern: string): RegExp {
-  const flags = new Set("u");
+  // V8 can fall back on a linear matcher, as RE2 is, but not for a pattern with the Unicode flag.
+  const flags = new Set(/\\[pP]|\\x\{|[\u{10000}-\u{10ffff}]/u.test(pattern) ? "u" : "");
   const source = pattern.replace(new RegExp(TOKENS, "gsu"), (token: string, at: number) => {
     if (token === "[") throw new PatternError("missing closing ]", pattern.slice(at));
     if (token.length === 1) return literal(token);

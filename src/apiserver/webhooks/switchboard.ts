@@ -46,6 +46,8 @@ export class Switchboard {
   readonly #attempts = new WeakMap<Admission, { readonly round: Round; readonly outerRandom: Int32Array }>();
   /** The rounds whose answers have come, with the time at which they did. */
   readonly #answered = new Map<Round, number>();
+  /** By key, the writes of controllers that wait for an answer, and how to resume each. */
+  readonly #waiting = new Map<string, (() => void)[]>();
 
   /** Starts an attempt, before any plugin has changed the object or drawn a number. */
   begin(object: KubeObject, admission: Admission): void {
@@ -60,6 +62,9 @@ export class Switchboard {
       options.user,
       given,
     ]);
+    // A controller that is woken while it waits asks for the same write again.
+    const waiting = this.#waiting.get(key);
+    if (waiting) throw new Deferred("an earlier attempt", (resume) => waiting.push(resume));
     const round = this.#resume(key, world.clock.now) ?? {
       key,
       random: new Random(world.random.below(2 ** 32) * 2 ** 20 + world.random.below(2 ** 20)).save(),
@@ -83,13 +88,16 @@ export class Switchboard {
     if (open.length === 0) return calls.flatMap(({ id }) => round.answers.get(id) ?? []);
     const { random, clock } = admission.world;
     random.restore(outerRandom);
-    throw new Deferred(open.map(({ webhook }) => webhook.name).join(", "), (resume) =>
+    throw new Deferred(open.map(({ webhook }) => webhook.name).join(", "), (resume) => {
+      const waiting = [resume];
+      if (!admission.options.user) this.#waiting.set(round.key, waiting);
       caller(open, (answers) => {
         for (const [at, answer] of answers.entries()) round.answers.set(open[at]?.id ?? "", answer);
+        this.#waiting.delete(round.key);
         this.#answered.set(round, clock.now);
-        resume();
-      }),
-    );
+        for (const each of waiting) each();
+      });
+    });
   }
 
   #resume(key: string, now: number): Round | undefined {
