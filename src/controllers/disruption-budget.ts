@@ -11,7 +11,7 @@ import { countIn } from "../api/int-or-percent.ts";
 import { controllerOf, isDeleting, type KubeObject, keyOf, withMetadata } from "../api/object.ts";
 import { isReady } from "../api/pod-state.ts";
 import type { Resource } from "../api/resource.ts";
-import { selectorOf } from "../api/selector.ts";
+import { formatSelector, selectorOf } from "../api/selector.ts";
 import { budgetConditions, budgetsSelecting } from "../apiserver/eviction.ts";
 import { findController } from "../apiserver/owners.ts";
 import { MINUTE } from "../base/clock.ts";
@@ -113,6 +113,7 @@ function updateStatus(budget: PodDisruptionBudget, context: Context): WakeAt {
 function scaleOf(pods: readonly Pod[], budget: PodDisruptionBudget, context: Context): number | string {
   const { store, api } = context;
   if (budget.spec.minAvailable === undefined && budget.spec.maxUnavailable === undefined) return 0;
+  if (!pods.every(controllerOf)) report(budget, "Warning", "UnmanagedPods", unmanagedMessage(budget), context);
   const seen = new Set<string>();
   const replicasByWorkload = new Map<KubeObject, number>();
   for (const pod of pods) {
@@ -128,6 +129,14 @@ function scaleOf(pods: readonly Pod[], budget: PodDisruptionBudget, context: Con
     replicasByWorkload.set(object, scale.read(object).desired);
   }
   return sumOf(replicasByWorkload.values(), (replicas) => replicas);
+}
+
+function unmanagedMessage({ spec }: PodDisruptionBudget): string {
+  return (
+    `Pods selected by this PodDisruptionBudget (selector: ${formatSelector(spec.selector ?? {})}) were found to be unmanaged. ` +
+    "As a result, the status of the PDB cannot be calculated correctly, which may result in undefined behavior. " +
+    'To account for these pods please set ".spec.minAvailable" field of the PDB to an integer value.'
+  );
 }
 
 function report(

@@ -1,8 +1,11 @@
 import { conditionOf, withCondition } from "../api/conditions.ts";
-import { Nodes } from "../api/generated/resources.ts";
+import { Nodes, Pods } from "../api/generated/resources.ts";
 import type { Node, NodeCondition, NodeSystemInfo } from "../api/generated/types.ts";
+import { isNodeReady } from "../api/node-state.ts";
+import { isReady } from "../api/pod-state.ts";
 import { KUBERNETES_VERSION } from "../api/well-known.ts";
 import { type Context, type Controller, on, reconciling } from "../controllers/controller.ts";
+import { podsByNode } from "../store/indexes.ts";
 
 const READY = { type: "Ready", status: "True", reason: "KubeletReady", message: "kubelet is posting ready status" };
 const SILENT = {
@@ -44,7 +47,20 @@ export const NODE_REGISTRATION: Controller = {
  * they are evicted when their tolerations run out. They then stay Terminating until the node recovers or is deleted.
  */
 export function failNode(context: Context, name: string): Node {
-  return post(context.api.get(Nodes, { name }), SILENT, context);
+  const node = context.api.get(Nodes, { name });
+  if (isNodeReady(node)) markPodsUnready(node, context);
+  return post(node, SILENT, context);
+}
+
+/** Kubernetes does this only when it misses a kubelet itself, and not when a client sets a node's condition. */
+function markPodsUnready(node: Node, { store, api, clock, events }: Context): void {
+  const [source, reason, { name }] = ["node-controller", "NodeNotReady", node.metadata];
+  events.record(node, { type: "Normal", reason, message: `Node ${name} status is now: ${reason}`, source });
+  for (const pod of store.lookup(podsByNode, name).filter(isReady)) {
+    const conditions = withCondition(pod.status.conditions, { type: "Ready", status: "False" }, clock.timestamp());
+    api.write(Pods, { ...pod, status: { ...pod.status, conditions } });
+    events.record(pod, { type: "Warning", reason, message: "Node is not ready", source });
+  }
 }
 
 export function recoverNode(context: Context, name: string): Node {

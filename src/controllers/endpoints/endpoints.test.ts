@@ -25,6 +25,22 @@ test("a named target port resolves pod by pod", () => {
   expect(slicesOf(cluster).map(({ ports }) => ports?.[0]?.port)).toEqual([81, 82, undefined]);
 });
 
+test("Endpoints group the ports that lead to the same pods", () => {
+  const cluster = testCluster();
+  const ports = [
+    { name: "named", port: 80, targetPort: "http" },
+    { name: "x", port: 1 },
+    { name: "y", port: 2 },
+  ];
+  put(cluster, pod("a", listening(81), WEB), pod("b", {}, WEB), service("web", { ports }));
+  const { subsets } = get(cluster, Endpoints, "web");
+  expect(
+    subsets.map(
+      ({ addresses, ports }) => `${addresses.map(({ targetRef }) => targetRef.name)} ${ports.map(({ port }) => port)}`,
+    ),
+  ).toEqual(["a 81", "a,b 1,2"]);
+});
+
 test("a large Service has slices of 100 and Endpoints of 1,000, and one pod's change touches one slice", () => {
   const cluster = testCluster({ nodes: 12 });
   put(cluster, service("web"), deployment("web", 1050));

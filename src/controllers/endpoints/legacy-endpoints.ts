@@ -2,6 +2,7 @@
 import { Endpoints } from "../../api/generated/resources.ts";
 import type {
   EndpointAddress,
+  EndpointPort,
   EndpointSlice,
   EndpointSubset,
   Endpoints as EndpointsObject,
@@ -28,8 +29,6 @@ const addressesIn = memoize(({ endpoints = [] }: EndpointSlice) => {
   return { ready, unready };
 });
 
-const portsKeyOf = memoize(({ ports = [] }: EndpointSlice) => ports.map(({ name, port }) => `${name}:${port}`).join());
-
 export function writeEndpoints(
   service: Service,
   slices: readonly EndpointSlice[],
@@ -37,8 +36,12 @@ export function writeEndpoints(
 ): EndpointsObject {
   const { namespace, name } = service.metadata;
   const serving = slices.filter(({ ports }) => ports?.length || !service.spec.ports?.length);
-  const total = sumOf(serving, (slice) => addressesIn(slice).ready.length + addressesIn(slice).unready.length);
-  const subsets = total > 0 ? subsetsOf(serving) : undefined;
+  const groups = groupsOf(serving);
+  const total = sumOf(
+    groups.flatMap(({ slices }) => slices),
+    (slice) => addressesIn(slice).ready.length + addressesIn(slice).unready.length,
+  );
+  const subsets = total > 0 ? subsetsOf(groups) : undefined;
   const labels = {
     ...service.metadata.labels,
     "endpoints.kubernetes.io/managed-by": "endpoint-controller",
@@ -64,27 +67,36 @@ export function writeEndpoints(
     : api.create(Endpoints, { metadata: { namespace, name, labels, annotations }, subsets });
 }
 
-/** One subset for each set of ports. When there are too many addresses, the ready ones are kept first. */
-function subsetsOf(slices: readonly EndpointSlice[]): EndpointSubset[] {
+interface Group {
+  readonly slices: readonly EndpointSlice[];
+  readonly ports: EndpointPort[] | undefined;
+}
+
+/** Ports that lead to the same addresses share a subset. A pod that lacks some named port may stand in several. */
+function groupsOf(slices: readonly EndpointSlice[]): Group[] {
+  const offers = slices.flatMap((slice, at) => slice.ports?.map((port) => ({ port, slice, at })) ?? []);
+  if (offers.length === 0) return [{ slices, ports: undefined }];
+  const byPort = groupBy(offers, ({ port }) => `${port.name}:${port.port}`).values();
+  return [...groupBy(byPort, (offers) => offers.map(({ at }) => at).join()).values()].map((alike) => ({
+    slices: alike[0]?.map(({ slice }) => slice) ?? [],
+    ports: alike.flatMap(([first]) =>
+      first ? { ...first.port, name: first.port.name || undefined, port: first.port.port ?? 0 } : [],
+    ),
+  }));
+}
+
+/** When there are too many addresses, the ready ones are kept first. */
+function subsetsOf(groups: readonly Group[]): EndpointSubset[] {
   let room = MOST_ADDRESSES;
-  const take = (from: readonly EndpointSlice[], state: "ready" | "unready"): EndpointAddress[] | undefined => {
+  const take = (from: Group, state: "ready" | "unready"): EndpointAddress[] | undefined => {
     const taken: EndpointAddress[] = [];
-    for (const slice of from)
+    for (const slice of from.slices)
       if (taken.length < room) taken.push(...addressesIn(slice)[state].slice(0, room - taken.length));
     room -= taken.length;
     return taken.length > 0 ? taken.sort((a, b) => compareText(a.ip, b.ip)) : undefined;
   };
-  return [...groupBy(slices, portsKeyOf).values()]
+  return groups
     .map((group) => ({ group, addresses: take(group, "ready") }))
-    .map(({ group, addresses }) => ({
-      addresses,
-      notReadyAddresses: take(group, "unready"),
-      ports: group[0]?.ports?.map(({ name, port = 0, protocol, appProtocol }) => ({
-        name: name || undefined,
-        port,
-        protocol,
-        appProtocol,
-      })),
-    }))
+    .map(({ group, addresses }) => ({ addresses, notReadyAddresses: take(group, "unready"), ports: group.ports }))
     .filter(({ addresses, notReadyAddresses }) => addresses || notReadyAddresses);
 }

@@ -1,12 +1,10 @@
-// What follows when a node stops being Ready. A node that was dumped unwell is a fact, and nothing follows from it.
-import { conditionOf, withCondition } from "../../api/conditions.ts";
-import { Nodes, Pods } from "../../api/generated/resources.ts";
+// The NoExecute taints of a node that stops being Ready. A node that was dumped unwell is a fact, and nothing follows from it.
+import { conditionOf } from "../../api/conditions.ts";
+import { Nodes } from "../../api/generated/resources.ts";
 import type { Node } from "../../api/generated/types.ts";
 import { isNodeReady } from "../../api/node-state.ts";
-import { isReady } from "../../api/pod-state.ts";
 import { LABELS, TAINTS } from "../../api/well-known.ts";
 import { entryOf } from "../../base/collections.ts";
-import { podsByNode } from "../../store/indexes.ts";
 import type { NoteBook } from "../../store/notes.ts";
 import type { Store, View } from "../../store/store.ts";
 import { type Context, type Controller, on } from "../controller.ts";
@@ -62,22 +60,10 @@ export const NODE_FAILURE: Controller = {
       for (const [each] of failed.entries()) taintForEviction(store.get(Nodes, { name: each }), context);
       return;
     }
-    const isDown = node !== undefined && !isNodeReady(node);
-    if (isDown && !failed.get(name)) markPodsUnready(node, context);
-    failed.set(name, isDown || undefined);
+    failed.set(name, node && !isNodeReady(node) ? true : undefined);
     taintForEviction(node, context);
   },
 };
-
-function markPodsUnready(node: Node, { store, api, clock, events }: Context): void {
-  const [source, reason, { name }] = ["node-controller", "NodeNotReady", node.metadata];
-  events.record(node, { type: "Normal", reason, message: `Node ${name} status is now: ${reason}`, source });
-  for (const pod of store.lookup(podsByNode, name).filter(isReady)) {
-    const conditions = withCondition(pod.status.conditions, { type: "Ready", status: "False" }, clock.timestamp());
-    api.write(Pods, { ...pod, status: { ...pod.status, conditions } });
-    events.record(pod, { type: "Warning", reason, message: "Node is not ready", source });
-  }
-}
 
 function taintForEviction(node: Node | undefined, context: Context): void {
   if (!node) return;

@@ -59,6 +59,16 @@ test("a failed node's pods are replaced after five minutes, and go when the node
   expect(counts()).toEqual([3, 0]);
 });
 
+test("a node whose condition a client sets is tainted, but its pods stay ready", () => {
+  const cluster = testCluster();
+  put(cluster, pod("web", { nodeName: "node-1" }));
+  const node = get(cluster, Nodes, "node-1");
+  cluster.api.write(Nodes, { ...node, status: { ...node.status, conditions: [{ type: "Ready", status: "Unknown" }] } });
+  cluster.advance(SECOND);
+  expect(taintsOf(cluster, "node-1")).toEqual([`${UNREACHABLE}:NoSchedule`, `${UNREACHABLE}:NoExecute`]);
+  expect(isReady(get(cluster, Pods, "web"))).toBe(true);
+});
+
 test("nothing is evicted while every node is down", () => {
   const cluster = testCluster();
   put(cluster, deployment("web", 3));

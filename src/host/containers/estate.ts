@@ -1,6 +1,6 @@
 // All that one cluster has in the engine and on disk, and how it is cleared away: at exit, or by the next cluster.
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import { distinct } from "../../base/collections.ts";
@@ -183,11 +183,15 @@ function isGone(owner: string): boolean {
   }
 }
 
-/** Podman asks for higher limits than it may be able to set. A container gets those that Berth itself has. */
+/** Podman asks for higher limits than it may be able to set. A container gets those that Berth has, and podman too. */
 function ownLimits(): object[] {
-  type Report = { userLimits: Record<string, { hard: number | "unlimited" }> };
-  const { userLimits } = process.report.getReport() as Report;
-  return Object.entries({ nofile: userLimits.open_files, nproc: userLimits.max_user_processes }).flatMap(
-    ([Name, limit]) => (typeof limit?.hard === "number" ? [{ Name, Soft: limit.hard, Hard: limit.hard }] : []),
-  );
+  const table = readFileSync("/proc/self/limits", "utf8");
+  const hard = (name: string): number =>
+    Number(new RegExp(`^Max ${name} +\\S+ +(\\d+)`, "m").exec(table)?.[1] ?? Infinity);
+  const nproc = Math.min(hard("processes"), Number(readFileSync("/proc/sys/kernel/pid_max", "utf8")));
+  return Object.entries({ nofile: hard("open files"), nproc }).map(([Name, most]) => ({
+    Name,
+    Soft: most,
+    Hard: most,
+  }));
 }

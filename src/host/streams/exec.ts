@@ -26,12 +26,15 @@ export function serveExec(exchange: Exchange, pod: Pod, host: PodHost): Outcome 
   };
   if (request.command.length === 0) throw badRequest("you must specify at least 1 command");
   // A refusal travels inside the WebSocket too: kubectl answers a failed upgrade by trying SPDY, and hides the reason.
-  accept(async (messages) => {
+  accept(async (messages, close) => {
     const outcome = await host
       .exec(pod, request)
       .then((execution) => attend(execution, messages, query))
       .then(outcomeOf, (error: Error): Ending => ({ status: "Failure", message: error.message }));
-    messages.end(Buffer.from(`${String.fromCharCode(CHANNEL.outcome)}${JSON.stringify({ metadata: {}, ...outcome })}`));
+    messages.write(
+      Buffer.from(`${String.fromCharCode(CHANNEL.outcome)}${JSON.stringify({ metadata: {}, ...outcome })}`),
+      close,
+    );
     messages.resume();
   });
   return "taken";
