@@ -1,5 +1,7 @@
 // Kubernetes' regular expressions are RE2's. This respells one for JavaScript, and refuses what RE2 refuses.
 import { entryOf } from "../base/collections.ts";
+import { memoize } from "../base/memoize.ts";
+import { steadyTest } from "./steady-match.ts";
 
 /** Its message is upstream's. */
 class PatternError extends Error {
@@ -25,6 +27,7 @@ const POSIX_CLASSES: Readonly<Record<string, string>> = {
   xdigit: "0-9A-Fa-f",
 };
 
+const MOST_REPEATS = 1000;
 const ESCAPE = String.raw`\\Q.*?(?:\\E|$)|\\[pPx]\{[^}]*\}|\\[pP].|\\.`;
 const CLASS = String.raw`\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]`;
 const TOKENS = String.raw`${ESCAPE}|${CLASS}|\(\?(?:[=!]|<[=!]|P?<\w+>|[-imsU]+[:)])|\{\d+,?\d*\}|[[\]{}]`;
@@ -58,16 +61,21 @@ function respellClass(token: string): string {
   return `${opening}${inside}]`;
 }
 
+function checkedRepeat(token: string): string {
+  if (token.match(/\d+/g)?.some((count) => Number(count) > MOST_REPEATS))
+    throw new PatternError("invalid repeat count", token);
+  return token;
+}
+
 /** Node 20 has no flags for a part of a pattern, so a flag anywhere holds for the whole. */
 function translate(pattern: string): RegExp {
-  // V8 can fall back on a linear matcher, as RE2 is, but not for a pattern with the Unicode flag.
-  const flags = new Set(/\\[pP]|\\x\{|[\u{10000}-\u{10ffff}]/u.test(pattern) ? "u" : "");
+  const flags = new Set("u");
   const source = pattern.replace(new RegExp(TOKENS, "gsu"), (token: string, at: number) => {
     if (token === "[") throw new PatternError("missing closing ]", pattern.slice(at));
     if (token.length === 1) return literal(token);
     if (token.startsWith("\\")) return respellEscape(token);
     if (token.startsWith("[")) return respellClass(token);
-    if (token.startsWith("{")) return token;
+    if (token.startsWith("{")) return checkedRepeat(token);
     if (/[=!]$/.test(token)) throw new PatternError("invalid or unsupported Perl syntax", token);
     if (token.endsWith(">")) return "(";
     for (const flag of token.split("-", 1).join("")) if ("ims".includes(flag)) flags.add(flag);
@@ -89,6 +97,10 @@ export function compilePattern(pattern: string): RegExp {
   if (patterns.size >= MOST_PATTERNS) patterns.clear();
   return entryOf(patterns, pattern, () => translate(pattern));
 }
+
+const testOf = memoize(steadyTest);
+
+export const matchesPattern = (pattern: string, text: string): boolean => testOf(compilePattern(pattern))(text);
 
 export function faultOfPattern(pattern: string): string | undefined {
   try {

@@ -90,12 +90,13 @@ test.each([
 
 test("after any forced applies, the keys that are there are those that someone owns", () => {
   const kind = testCluster({ nodes: 0 }).api.catalog.of(ConfigMaps);
+  const now = "2026-01-01T00:00:00Z";
   const data = fc.dictionary(fc.constantFrom("a", "b", "constructor", "__proto__"), fc.constantFrom("1", "2"));
   fc.assert(
     fc.property(fc.array(fc.tuple(fc.constantFrom("ann", "bob", "cy"), data), { minLength: 1 }), (steps) => {
-      let live;
+      let live = applyPatch(kind, undefined, settings({}), { manager: "ann", now, force: true });
       for (const [manager, stated] of steps) {
-        live = applyPatch(kind, live, settings(stated), { manager, now: "2026-01-01T00:00:00Z", force: true });
+        live = applyPatch(kind, live, settings(stated), { manager, now, force: true });
         const owned = Object.values(owners(live)).flatMap((fields) => Object.keys(fields["f:data"]));
         expect(new Set(Object.keys(live.data ?? {}).map((key) => `f:${key}`))).toEqual(
           new Set(owned.filter((step) => step !== ".")),

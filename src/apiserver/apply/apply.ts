@@ -8,7 +8,7 @@ import { readObject } from "../read-object.ts";
 import { removedFields, statedFields, writtenFields } from "./changes.ts";
 import { faultsInConfig } from "./check-config.ts";
 import { refuseConflicts } from "./conflicts.ts";
-import { difference, type FieldSet, union } from "./field-set.ts";
+import { difference, union } from "./field-set.ts";
 import { inheritedFields, withLastApplied } from "./last-applied.ts";
 import {
   entryFor,
@@ -135,6 +135,6 @@ function yielding(
 
 function isChanged(kind: Kind, live: KubeObject, next: KubeObject, applier: Applier): boolean {
   const shape = shapeOfKind(kind);
-  const changed: FieldSet | undefined = union(writtenFields(shape, live, next), removedFields(shape, live, next));
+  const changed = union(writtenFields(shape, live, next), removedFields(shape, live, next));
   return ownable(kind, applier, changed) !== undefined;
 }

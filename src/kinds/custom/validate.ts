@@ -4,7 +4,7 @@ import type { FieldError } from "../../api/field-error.ts";
 import { hasFormat } from "../../api/formats.ts";
 import type { ObjectMeta } from "../../api/generated/types.ts";
 import { checkPathSegment } from "../../api/names.ts";
-import { compilePattern, faultOfPattern } from "../../api/pattern.ts";
+import { faultOfPattern, matchesPattern } from "../../api/pattern.ts";
 import { canonicalJson, isJsonObject, type JsonObject, jsonEqual, valueAt } from "../../base/json.ts";
 import { Field } from "../field.ts";
 import { checkAnnotations } from "../metadata.ts";
@@ -60,7 +60,7 @@ function checkString({ minLength, maxLength, pattern, format }: CustomSchema, fi
   const length = minLength === undefined && maxLength === undefined ? 0 : [...value].length;
   if (maxLength !== undefined && length > maxLength) field.tooLong(maxLength);
   else if (length < (minLength ?? 0)) field.invalid(inBody(field, `should be at least ${minLength} chars long`));
-  else if (pattern && !faultOfPattern(pattern) && !compilePattern(pattern).test(value)) {
+  else if (pattern && !faultOfPattern(pattern) && !matchesPattern(pattern, value)) {
     field.invalid(inBody(field, `should match '${pattern}'`));
   }
   if (format && !hasFormat(value, format)) mistyped(field, format, value);

@@ -1,12 +1,12 @@
 // Positions in a string count code points.
 import { LIMITS } from "../../../base/limits.ts";
-import { compilePattern, faultOfPattern } from "../../pattern.ts";
+import { compilePattern, faultOfPattern, matchesPattern } from "../../pattern.ts";
 import { BOOL, DOUBLE, expecting, fail, INT, LIST, MAP, STRING, type Value } from "../values.ts";
 import { type Overload, overload } from "./overload.ts";
 
-function regex(pattern: string): RegExp {
+function sound(pattern: string): string {
   const fault = faultOfPattern(pattern);
-  return fault ? fail(fault) : compilePattern(pattern);
+  return fault ? fail(fault) : pattern;
 }
 
 function substring(text: string, start: bigint, end?: bigint): string {
@@ -40,7 +40,7 @@ const replace = (text: string, old: string, next: string, most = -1n): string =>
   join(split(text, old, most < 0n ? most : most + 1n), next);
 
 function findAll(text: string, pattern: string, most = -1n): string[] {
-  const { source, flags } = regex(pattern);
+  const { source, flags } = compilePattern(sound(pattern));
   return (text.match(new RegExp(source, `${flags}g`)) ?? []).slice(0, most < 0n ? undefined : Number(most));
 }
 
@@ -77,9 +77,9 @@ export const stringLibrary = (): Overload[] => [
   overload(".startsWith", [STRING, STRING], BOOL, (text, part) => text.startsWith(part)),
   overload(".endsWith", [STRING, STRING], BOOL, (text, part) => text.endsWith(part)),
   ...["matches", ".matches"].map((name) =>
-    overload(name, [STRING, STRING], BOOL, (text, pattern) => regex(pattern).test(text)),
+    overload(name, [STRING, STRING], BOOL, (text, pattern) => matchesPattern(sound(pattern), text)),
   ),
-  overload(".find", [STRING, STRING], STRING, (text, pattern) => regex(pattern).exec(text)?.[0] ?? ""),
+  overload(".find", [STRING, STRING], STRING, (text, pattern) => compilePattern(sound(pattern)).exec(text)?.[0] ?? ""),
   overload(".findAll", [STRING, STRING], LIST, findAll),
   overload(".findAll", [STRING, STRING, INT], LIST, findAll),
   overload(".charAt", [STRING, INT], STRING, (text, at) => [...substring(text, at)][0] ?? ""),
