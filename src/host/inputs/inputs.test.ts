@@ -9,7 +9,7 @@ import { readFiles } from "./files.ts";
 import { documentsIn, parseText } from "./text.ts";
 
 const read = (content) => documentsIn(content, { type: "file", name: "in.yaml" });
-const valueOf = async (text) => (await parseText(text, "in.yaml"))[0].value;
+const parsed = async (text) => (await parseText(text, "in.yaml"))[0].value;
 const map = (name) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n`;
 const namesIn = (documents) => documents.map(({ json }) => json.metadata.name);
 
@@ -32,17 +32,17 @@ describe("YAML is read as kubectl 1.34 reads it", () => {
     ["!!str 1", "1"],
     ["!custom text", "text"],
     ["!!binary aGk=", "hi"],
-  ])("%s is %j", async (text, value) => expect(await valueOf(`v: ${text}`)).toEqual({ v: value }));
+  ])("%s is %j", async (text, value) => expect(await parsed(`v: ${text}`)).toEqual({ v: value }));
 
-  test("the last of two equal keys wins", async () => expect(await valueOf("a: 1\na: 2")).toEqual({ a: 2 }));
+  test("the last of two equal keys wins", async () => expect(await parsed("a: 1\na: 2")).toEqual({ a: 2 }));
 
   test("a merge overrides the keys before it, and not those after it", async () => {
-    const { v } = await valueOf("x: &x {a: 1, c: 1}\nz: &z {d: 1}\nv:\n  a: 2\n  <<: *x\n  <<: *z\n  c: 3");
+    const { v } = await parsed("x: &x {a: 1, c: 1}\nz: &z {d: 1}\nv:\n  a: 2\n  <<: *x\n  <<: *z\n  c: 3");
     expect(v).toEqual({ a: 1, c: 3, d: 1 });
   });
 
   test("a key named __proto__ is a key", async () => {
-    expect(Object.keys((await valueOf("x: &x {__proto__: {a: 1}}\nv: {<<: *x}")).v)).toEqual(["__proto__"]);
+    expect(Object.keys((await parsed("x: &x {__proto__: {a: 1}}\nv: {<<: *x}")).v)).toEqual(["__proto__"]);
   });
 });
 
@@ -79,7 +79,7 @@ test("JSON is read as JSON.parse reads it", () =>
   fc.assert(
     fc.asyncProperty(fc.array(fc.jsonValue()), fc.jsonValue(), fc.constantFrom(0, 2), async (items, more, indent) => {
       const text = JSON.stringify({ more, items }, null, indent);
-      expect(await valueOf(text)).toEqual(JSON.parse(text));
+      expect(await parsed(text)).toEqual(JSON.parse(text));
     }),
   ));
 
