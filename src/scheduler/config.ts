@@ -32,7 +32,8 @@ export function readSchedulerConfig(json: unknown): SchedulerConfig {
   );
   kind.oneOf(["KubeSchedulerConfiguration"]);
   apiVersion.oneOf(["kubescheduler.config.k8s.io/v1"]);
-  extenders.items()[0]?.refuse("Berth calls no extenders");
+  const [extender] = extenders.items();
+  extender?.refuse(`Berth calls no extenders, so it cannot follow ${extender.at("urlPrefix").text()}`);
   const items = profiles.items();
   const names = new Set<string>();
   const [first, ...others] = items.map((item) => {

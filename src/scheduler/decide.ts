@@ -17,10 +17,12 @@ export interface Placement {
 /** Where a pod should go, or why it cannot. It changes nothing. */
 export function decide({ store, random }: World, pod: Pod, profile: Profile): Placement | Setback {
   const fleet = store.view(fleetView);
+  // One draw for each pod, whatever is cached, so that a seed gives one trace.
+  const luck = random.below(2 ** 30);
   return fleet.without(pod, () => {
     const search = searchFor(store, pod, profile);
-    const row = search.bestRow(pod, random);
-    if (row === undefined) return search.setback(pod, random);
+    const row = search.bestRow(pod, luck);
+    if (row === undefined) return search.setback(pod, luck);
     const node = fleet.table.at(row);
     const mounts = mountsOf(store, pod);
     const bindsVolumes = mounts.length > 0 && profile.filters.includes(volumeBinding);

@@ -1,11 +1,11 @@
 import { PersistentVolumeClaims, PersistentVolumes, Pods } from "../api/generated/resources.ts";
 import { isDeleting } from "../api/object.ts";
 import { reservedFor } from "../api/volumes.ts";
+import { boundTo } from "../apiserver/binding.ts";
 import { markDisrupted } from "../apiserver/eviction.ts";
 import type { Actions } from "./controller.ts";
 import {
   awaitingVolumesOn,
-  boundTo,
   disruptionBy,
   failedEvent,
   preemptedEvent,

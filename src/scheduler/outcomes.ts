@@ -8,13 +8,6 @@ import type { Setback } from "./setback.ts";
 
 const sourceOf = ({ spec }: Pod): string => spec.schedulerName ?? DEFAULT_SCHEDULER;
 
-export function boundTo(pod: Pod, nodeName: string, now: string): Pod {
-  const scheduled = { type: "PodScheduled", status: "True", lastTransitionTime: now };
-  const conditions = pod.status.conditions ? withCondition(pod.status.conditions, scheduled, now) : [scheduled];
-  const { status } = pod.status.nominatedNodeName ? withNomination(pod, undefined) : pod;
-  return { ...pod, spec: { ...pod.spec, nodeName }, status: { ...status, conditions } };
-}
-
 export function withNomination(pod: Pod, nominatedNodeName: string | undefined): Pod {
   return { ...pod, status: { ...pod.status, nominatedNodeName } };
 }

@@ -1,7 +1,6 @@
 import { conditionOf } from "../api/conditions.ts";
 import type { Pod } from "../api/generated/types.ts";
 import { isDeleting } from "../api/object.ts";
-import type { Random } from "../base/random.ts";
 import type { Diagnosis, Tally } from "./diagnosis.ts";
 import type { Failure, Subject } from "./rule.ts";
 import { priorityOf } from "./state/resident.ts";
@@ -28,14 +27,10 @@ export function ineligibility({ fleet }: Subject, pod: Pod, diagnosis: Diagnosis
 }
 
 /**
- * The node where preemption does the least harm, or else why it works on none. With `random`, the search starts at
+ * The node where preemption does the least harm, or else why it works on none. With `luck`, the search starts at
  * a random node and ends once it has the profile's number of candidates, as upstream's does.
  */
-export function searchForVictims(
-  subject: Subject,
-  diagnosis: Diagnosis | undefined,
-  random?: Random,
-): Candidate | Tally {
+export function searchForVictims(subject: Subject, diagnosis: Diagnosis | undefined, luck?: number): Candidate | Tally {
   const { pod, fleet, args } = subject;
   const evictable = diagnosis?.evictable ?? 0;
   const tally: Tally = new Map();
@@ -46,8 +41,8 @@ export function searchForVictims(
   }
   const { rows } = diagnosis;
   const share = Math.floor((evictable * args.minCandidateNodesPercentage) / 100);
-  let wanted = random ? Math.max(share, args.minCandidateNodesAbsolute) : rows.length;
-  const start = random?.below(rows.length) ?? 0;
+  let wanted = luck === undefined ? rows.length : Math.max(share, args.minCandidateNodesAbsolute);
+  const start = luck ?? 0;
   let best: Candidate | undefined;
   for (let at = 0; at < rows.length && (wanted > 0 || best?.violations !== 0); at++) {
     const row = rows[(start + at) % rows.length] ?? 0;

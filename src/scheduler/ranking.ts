@@ -1,5 +1,4 @@
 import { distinct, entryOf, sumOf } from "../base/collections.ts";
-import type { Random } from "../base/random.ts";
 import { countersOf, type Judgement, MOST_MOVES } from "./judgement.ts";
 import { BARRED, type Grounds, type Peers } from "./rule.ts";
 import type { DomainCounter } from "./state/domain-counter.ts";
@@ -84,8 +83,8 @@ export class Ranking {
     return sumOf(this.#feasibleGroups(), ({ size }) => size);
   }
 
-  /** The row with the highest total. Among equals, the first from a random row on. */
-  pick(random: Random): number | undefined {
+  /** The row with the highest total. Among equals, the first from the row that `luck`, a random whole number, falls on. */
+  pick(luck: number): number | undefined {
     const feasible = this.#feasibleGroups();
     if (feasible.length === 0) return undefined;
     const totals = feasible.map(({ best }) => best);
@@ -101,7 +100,7 @@ export class Ranking {
       group.winning = group.best;
       floor = Math.min(floor, group.best);
     });
-    const start = random.below(this.#scores.length);
+    const start = luck % this.#scores.length;
     return this.#firstWinner(start, this.#scores.length, floor) ?? this.#firstWinner(0, start, floor);
   }
 

@@ -2,7 +2,6 @@ import type { Pod } from "../api/generated/types.ts";
 import { allContainers } from "../api/pod-state.ts";
 import { countOf, sumOf } from "../base/collections.ts";
 import { jsonEqual } from "../base/json.ts";
-import type { Random } from "../base/random.ts";
 import type { Store, View } from "../store/store.ts";
 import type { Profile } from "./config/profile.ts";
 import { Diagnosis } from "./diagnosis.ts";
@@ -28,18 +27,18 @@ export class Search {
   }
 
   /** The row of the best node. A pod's nominated node is taken without a contest, if it fits there. */
-  bestRow(pod: Pod, random: Random): number | undefined {
+  bestRow(pod: Pod, luck: number): number | undefined {
     const { refusal, namedRows, subject } = this.judgement;
     const { table, log } = subject.fleet;
     if (refusal || this.#repeatable?.position === log.end) return undefined;
     const nominated = pod.status.nominatedNodeName ? table.rowOf(pod.status.nominatedNodeName) : undefined;
     if (nominated !== undefined && table.nodes[nominated] && this.#fits(nominated)) return nominated;
-    if (!namedRows) return this.#ranked().pick(random);
+    if (!namedRows) return this.#ranked().pick(luck);
     const feasible = namedRows.filter((row) => this.#fits(row));
     if (feasible.length < 2) return feasible[0];
     const totals = scoresOf(this.judgement, feasible).map((scores) => sumOf(Object.values(scores), Number));
     const best = feasible.filter((_, at) => totals[at] === Math.max(...totals));
-    return best[random.below(best.length)];
+    return best[luck % best.length];
   }
 
   countFeasible(): number {
@@ -48,13 +47,13 @@ export class Search {
     return namedRows ? countOf(namedRows, (row) => this.#fits(row)) : this.#ranked().countFeasible();
   }
 
-  /** For a pod that fits nowhere. Without `random`, preemption looks at every node. */
-  setback(pod: Pod, random?: Random): Setback {
+  /** For a pod that fits nowhere. Without `luck`, preemption looks at every node. */
+  setback(pod: Pod, luck?: number): Setback {
     const position = this.judgement.subject.fleet.log.end;
     const isPlain = pod.status.nominatedNodeName === undefined;
     if (isPlain && this.#repeatable?.position === position) return this.#repeatable.setback;
     if (!this.judgement.refusal && !this.#diagnosis?.catchUp()) this.#diagnosis = new Diagnosis(this.judgement);
-    const setback = setbackOf(this.judgement, this.#diagnosis, pod, random);
+    const setback = setbackOf(this.judgement, this.#diagnosis, pod, luck);
     if (isPlain && !setback.preemption) this.#repeatable = { position, setback };
     return setback;
   }

@@ -1,5 +1,4 @@
 import type { Pod } from "../api/generated/types.ts";
-import type { Random } from "../base/random.ts";
 import { type Diagnosis, summaryOf } from "./diagnosis.ts";
 import type { Judgement } from "./judgement.ts";
 import { ineligibility, searchForVictims } from "./preemption.ts";
@@ -27,7 +26,7 @@ export interface Setback {
 const NO_NODES: Failure = { texts: [], evictable: false };
 
 /** Without a diagnosis, the judgement has refused the pod outright. */
-export function setbackOf(judgement: Judgement, diagnosis: Diagnosis | undefined, pod: Pod, random?: Random): Setback {
+export function setbackOf(judgement: Judgement, diagnosis: Diagnosis | undefined, pod: Pod, luck?: number): Setback {
   const { subject, profile, refusal } = judgement;
   const { table, nominees } = subject.fleet;
   const failures = [...(diagnosis?.tally.keys() ?? [])];
@@ -47,7 +46,7 @@ export function setbackOf(judgement: Judgement, diagnosis: Diagnosis | undefined
   const ineligible = ineligibility(subject, pod, diagnosis);
   if (ineligible) return { ...kept, message: saying(ineligible) };
 
-  const found = searchForVictims(subject, diagnosis, random);
+  const found = searchForVictims(subject, diagnosis, luck);
   if (found instanceof Map) {
     failures.push(...[...found.keys()].filter(({ selectors }) => selectors));
     return { ...kept, nominatedNode: undefined, message: saying(summaryOf(table.count, found)) };

@@ -13,6 +13,7 @@ import {
   VolumeAttachments,
 } from "../api/generated/resources.ts";
 import type { Node, Pod } from "../api/generated/types.ts";
+import { nameInKey } from "../api/object.ts";
 import type { Resource } from "../api/resource.ts";
 import { distinct } from "../base/collections.ts";
 import { jsonEqual } from "../base/json.ts";
@@ -77,10 +78,14 @@ export function countWaiting(store: Store): number {
 
 /** Wakes the pods of a book that a change may help. They leave the books, so a burst of changes wakes them once. */
 function release(store: Store, book: Book, wake: Wake, helps: (wait: Wait) => boolean = () => true): void {
+  const released: { key: string; since: number }[] = [];
   let [last, helped]: [Wait | undefined, boolean] = [undefined, false];
   for (const [key, wait] of store.notes(book).entries()) {
     if (wait !== last) [last, helped] = [wait, helps(wait)];
-    if (!helped) continue;
+    if (helped) released.push({ key, since: Number(store.get(Pods, nameInKey(key))?.metadata.resourceVersion) });
+  }
+  // Those that have waited longest go first. A book's own order does not survive a trial.
+  for (const { key } of released.sort((a, b) => a.since - b.since)) {
     stopWaiting(store, key);
     wake(key);
   }

@@ -121,9 +121,9 @@ export class RemoteActions implements Actions {
       message: disruptionBy(preemptor),
       lastTransitionTime: now,
     };
-    const assumed = mirror.assume<Pod>(Pods, victim, {
+    const assumed = mirror.assume(Pods, victim, {
       topic: "eviction",
-      apply: (pod: Pod) => ({
+      apply: (pod) => ({
         ...withMetadata(pod, { deletionTimestamp: now }),
         status: { ...pod.status, conditions: withCondition(pod.status.conditions, condition, now) },
       }),

@@ -1,5 +1,5 @@
 import { DecodeError, decode, formatPath } from "../../api/decode.ts";
-import { isJsonObject, type JsonPath } from "../../base/json.ts";
+import { isJsonObject, type JsonPath, valueAt } from "../../base/json.ts";
 import { UserError } from "../../base/user-error.ts";
 
 /** A value in a configuration that nobody has checked yet. Each way to read it refuses what does not fit. */
@@ -26,8 +26,11 @@ export class Field {
     if (!isJsonObject(value)) this.refuse("must be a mapping");
     const unknown = Object.keys(value).find((key) => !names.some((name) => name === key));
     if (unknown !== undefined) this.refuse(`unknown field; the known ones are ${names.join(", ")}`, [unknown]);
-    const entries = names.map((name) => [name, new Field(value[name], [...this.#path, name])]);
-    return Object.fromEntries(entries);
+    return Object.fromEntries(names.map((name) => [name, this.at(name)])) as Record<Name, Field>;
+  }
+
+  at(name: string): Field {
+    return new Field(valueAt(this.#value, [name]), [...this.#path, name]);
   }
 
   items(): Field[] {

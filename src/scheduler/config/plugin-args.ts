@@ -1,5 +1,8 @@
+import { describeFieldError } from "../../api/field-error.ts";
 import type { NodeAffinity, TopologySpreadConstraint } from "../../api/generated/types.ts";
 import { LABELS } from "../../api/well-known.ts";
+import { validator } from "../../kinds/field.ts";
+import { checkNodeSelector, checkNodeSelectorTerm } from "../../kinds/selectors.ts";
 import type { Field } from "./fields.ts";
 
 export interface WeightedResource {
@@ -92,7 +95,14 @@ function readResources(field: Field, heaviest: number): readonly WeightedResourc
 
 function readAddedAffinity(field: Field): NodeAffinity | undefined {
   if (!field.isSet) return undefined;
-  return field.decoded<NodeAffinity>("io.k8s.api.core.v1.NodeAffinity");
+  const affinity = field.decoded<NodeAffinity>("io.k8s.api.core.v1.NodeAffinity");
+  const [error] = validator<NodeAffinity>((checked) => {
+    checked.at("requiredDuringSchedulingIgnoredDuringExecution").ifSet(checkNodeSelector);
+    checked
+      .at("preferredDuringSchedulingIgnoredDuringExecution")
+      .each((term) => checkNodeSelectorTerm(term.at("preference"), true));
+  })(affinity, undefined);
+  return error ? field.refuse(describeFieldError(error), [error.field]) : affinity;
 }
 
 function readDefaultSpread(

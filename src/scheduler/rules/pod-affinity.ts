@@ -34,9 +34,12 @@ function filter(subject: Subject): Filter {
   const alone = failureOf("node(s) didn't match pod affinity rules", false, required);
   const crowded = failureOf("node(s) didn't match pod anti-affinity rules", true, refused);
   const blockers = new Map<DomainCounter, Map<number, Resident>>();
+  let blockersAsOf = fleet.log.end;
 
   function blockerOf(counter: DomainCounter, row: number): Resident | undefined {
     if (counter.at(row) <= 0) return undefined;
+    if (blockersAsOf !== fleet.log.end) blockers.clear();
+    blockersAsOf = fleet.log.end;
     return entryOf(blockers, counter, () => blockersByDomain(subject, counter)).get(counter.topology.at(row));
   }
 
