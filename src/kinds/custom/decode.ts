@@ -78,12 +78,12 @@ export function withDefaults(schema: CustomSchema, value: unknown): unknown {
     );
   }
   if (!isJsonObject(value)) return value;
-  let result = value;
+  const changes: [string, unknown][] = [];
   for (const name in typeof additionalProperties === "object" ? value : properties) {
     const field = schemaOfField(schema, name);
     const given = Object.hasOwn(value, name) ? value[name] : undefined;
     const filled = field && withDefaults(field, given === undefined ? field.default : given);
-    if (filled !== given) result = { ...result, [name]: filled };
+    if (filled !== given) changes.push([name, filled]);
   }
-  return result;
+  return changes.length > 0 ? { ...value, ...Object.fromEntries(changes) } : value;
 }
