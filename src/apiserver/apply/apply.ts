@@ -7,27 +7,13 @@ import type { Kind } from "../../kinds/kind.ts";
 import { readObject } from "../read-object.ts";
 import { removedFields, statedFields, writtenFields } from "./changes.ts";
 import { faultsInConfig } from "./check-config.ts";
-import { refuseConflicts } from "./conflicts.ts";
-import { difference, union } from "./field-set.ts";
-import { inheritedFields, withLastApplied } from "./last-applied.ts";
-import {
-  entryFor,
-  isSameManager,
-  type Manager,
-  ownable,
-  readManagers,
-  tidy,
-  type Writer,
-  withoutFields,
-} from "./managers.ts";
+import { type Applier, managersFacing, yielding } from "./conflicts.ts";
+import { union } from "./field-set.ts";
+import { withLastApplied } from "./last-applied.ts";
+import { entryFor, ownable, tidy } from "./managers.ts";
 import { merge, withoutAbandoned } from "./merge.ts";
 import { shapeOfKind } from "./shape.ts";
-import { afterUpdate, blankOf } from "./track.ts";
-
-export interface Applier extends Writer {
-  /** Takes fields from their owners, where it would otherwise conflict. */
-  readonly force: boolean;
-}
+import { blankOf } from "./track.ts";
 
 /** The object that applying a configuration gives, decoded and with its defaults, ready to be created or updated. */
 export function applyPatch<T extends KubeObject>(
@@ -101,36 +87,6 @@ const typeName = ({ resource: { group, version, kind } }: Kind): string => `${gr
 function describe(kind: Kind, object: unknown): string {
   const key = ["namespace", "name"].map((field) => valueAt(object, ["metadata", field]) ?? "").join("/");
   return `(${key}; ${typeName(kind)})`;
-}
-
-/** The applier's own entry and the others. All of an object that was never tracked belongs to one stand-in. */
-function managersFacing(
-  kind: Kind,
-  live: KubeObject | undefined,
-  applier: Applier,
-): { before: Manager | undefined; others: Manager[] } {
-  const standIn = { manager: "before-first-apply", now: applier.now };
-  const managers = live
-    ? (readManagers(live.metadata.managedFields) ?? afterUpdate(kind, [], undefined, live, standIn))
-    : [];
-  const own = entryFor(kind, applier, "Apply");
-  const before = managers.find((entry) => isSameManager(entry, own));
-  return { before, others: managers.filter((entry) => entry !== before) };
-}
-
-/** The other managers, once they have given up what the apply changes. */
-function yielding(
-  kind: Kind,
-  others: readonly Manager[],
-  live: KubeObject,
-  next: unknown,
-  applier: Applier,
-): Manager[] {
-  if (others.length === 0) return [];
-  const shape = shapeOfKind(kind);
-  const written = ownable(kind, applier, writtenFields(shape, live, next));
-  if (!applier.force) refuseConflicts(others, difference(written, inheritedFields(shape, live, applier)));
-  return withoutFields(others, union(written, ownable(kind, applier, removedFields(shape, live, next))));
 }
 
 function isChanged(kind: Kind, live: KubeObject, next: KubeObject, applier: Applier): boolean {

@@ -40,7 +40,7 @@ interface Round {
 /** A write that has not come back by then was given up. */
 const PATIENCE = 10 * SECOND;
 
-export class Switchboard {
+class Switchboard {
   /** Only a cluster that serves clients has one. A fork does not inherit it. */
   caller: Caller | undefined;
   readonly #attempts = new WeakMap<Admission, { readonly round: Round; readonly outerRandom: Int32Array }>();
