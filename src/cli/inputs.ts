@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { caveatsOf, type Origin } from "../analysis/snapshot/contents.ts";
 import { Namespaces } from "../api/generated/resources.ts";
 import { UserError } from "../base/user-error.ts";
-import { counted } from "../base/wording.ts";
+import { counted, listed } from "../base/wording.ts";
 import type { ControlPlaneOptions } from "../cluster/control-plane.ts";
 import type { Document } from "../cluster/document.ts";
 import type { LoadOptions } from "../cluster/load.ts";
@@ -122,6 +122,12 @@ export async function readFileInputs(flags: FileFlags): Promise<Inputs> {
 /** Reads the files, and the live cluster if one is meant. */
 export async function readInputs(flags: InputFlags): Promise<Inputs> {
   const files = await readFileInputs(flags);
+  // A failed export or a failed `helm template` leaves nothing, which must not pass for good news.
+  if (flags.filename && !files.origin && files.documents.every(({ source }) => source.type === "given")) {
+    throw new UserError(
+      `there is no Kubernetes object in ${listed(flags.filename.map((path) => (path === "-" ? "stdin" : path)))}`,
+    );
+  }
   const isNamed = flags.kubeconfig !== undefined || flags.context !== undefined;
   if (isNamed && (files.origin || flags.offline)) {
     throw new UserError(`${files.origin ? "a snapshot" : "--offline"} does not go with --kubeconfig or --context`);

@@ -26,6 +26,8 @@ export function register(program: Command): void {
 }
 
 async function snapshot(argument: string | undefined, flags: InputFlags & { output?: string }): Promise<void> {
+  if (flags.filename && (flags.context ?? flags.kubeconfig))
+    throw new UserError("a snapshot is of a dump or of a cluster, not of both");
   const file = argument ?? flags.output ?? "-";
   const { state, documents, notes, options, ...inputs } = await readInputs({
     ...flags,

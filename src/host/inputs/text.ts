@@ -12,7 +12,9 @@ const LARGEST_FLOW_YAML = 4e6;
 
 /** The documents of a YAML or JSON text, but for the empty ones. Throws InputError. */
 export async function parseText(content: Buffer | string, name: string): Promise<Parsed[]> {
-  const bytes = await asUtf8(typeof content === "string" ? Buffer.from(content) : content, name);
+  const utf8 = await asUtf8(typeof content === "string" ? Buffer.from(content) : content, name);
+  const endsLinesWithCr = !utf8.includes("\n") && utf8.includes("\r");
+  const bytes = endsLinesWithCr ? Buffer.from(utf8.toString().replaceAll("\r", "\n")) : utf8;
   const lineAt = lineCounter(bytes);
   let asJson: InputError | undefined;
   try {

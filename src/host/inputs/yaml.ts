@@ -18,6 +18,13 @@ const HELM_OBJECTS = /\{\{[^}\n]*(?:\.(?:Values|Release|Chart|Capabilities|Files
 const UNRENDERED =
   "this is an unrendered Helm template: give Berth the chart's folder, or the output of `helm template`";
 
+/** Causes that the parser's own message would not name. */
+const PASTING_SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/^```/m, "this is a Markdown code fence, not YAML"],
+  [/^\/\/|^\/\*/m, "neither YAML nor JSON has comments of this form"],
+  [/^ *(?:- *)?(?:[\w./-]+:|-)?\u00a0/m, "this line has a no-break space where a space belongs"],
+];
+
 type Fail = (linesIn: number, cause: string) => never;
 
 /** Reads a stream of YAML documents. As for kubectl, any line that starts with `---` divides them. */
@@ -50,8 +57,9 @@ export function parseYaml(bytes: Buffer, file: string, lineAt: (offset: number) 
 }
 
 function parseDocument(text: string, fail: Fail): unknown {
-  const failAsTemplate = (pattern: RegExp): never =>
-    fail(text.slice(0, Math.max(0, text.search(pattern))).split("\n").length - 1, UNRENDERED);
+  const failAt = (pattern: RegExp, cause = UNRENDERED): never =>
+    fail(text.slice(0, Math.max(0, text.search(pattern))).split("
+").length - 1, cause);
   let value: unknown;
   try {
     value = load(text, OPTIONS);
@@ -60,11 +68,12 @@ function parseDocument(text: string, fail: Fail): unknown {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const lines = text.trimEnd().split("\n", (error.mark?.line ?? 0) + 1);
-    if (HELM_OBJECTS.test(text)) failAsTemplate(HELM_OBJECTS);
-    if (lines.slice(-2).some((line) => /^[^"'#]*\{\{/.test(line))) failAsTemplate(/^[^"'#\n]*\{\{/m);
+    if (HELM_OBJECTS.test(text)) failAt(HELM_OBJECTS);
+    if (lines.slice(-2).some((line) => /^[^"'#]*\{\{/.test(line))) failAt(/^[^"'#\n]*\{\{/m);
+    for (const [pattern, cause] of PASTING_SLIPS) if (pattern.test(text)) failAt(pattern, cause);
     fail(lines.length - 1, error.reason.startsWith("nesting") ? TOO_DEEP : `this is not valid YAML: ${error.reason}`);
   }
-  if (text.includes("{{") && holdsPlaceholder(value)) failAsTemplate(/^[^#\n]*\{\{/m);
+  if (text.includes("{{") && holdsPlaceholder(value)) failAt(/^[^#\n]*\{\{/m);
   return value;
 }
 
