@@ -137,11 +137,11 @@ function linesOf({ body, warnings }: Answer, { verb }: Case): string[] {
   const fields = leavesOf(verb === "update" ? { ...body, status: 0 } : body, []).filter(
     (line) => !UNCOMPARED.test(line),
   );
-  const generated =
-    (body.metadata as { generateName?: string; name: string }).generateName && (body.metadata as { name: string }).name;
+  const { name, generateName } = body.metadata as { name: string; generateName?: string };
+  const generated = generateName && name.startsWith(generateName.slice(0, 58)) && name.slice(-5);
   return [
     ...warnings.map((warning) => `warning: ${warning}`),
-    ...fields.map((line) => (generated ? line.replaceAll(generated, "NAME") : line)).sort(),
+    ...fields.map((line) => (generated ? line.replaceAll(generated, "SUFFIX") : line)).sort(),
   ];
 }
 

@@ -32,7 +32,10 @@ const tally = { cases: 0, refused: 0, differ: 0 };
 
 /** A line without its values and positions: what makes two answers the same kind. */
 const shapeOf = (line: string): string =>
-  line.replace(/ = .*|"(?:[^"\\]|\\.)*"|\[[^\]]*\]|\{.*\}|-?\d+/g, "").replace(/^[\w.]*\.(\w+\.\w+:)/, "$1");
+  line
+    .replace(/ = .*|"(?:[^"\\]|\\.)*"|\[[^\]]*\]|\{.*\}|-?\d+/g, "")
+    .replace(/[\w./-]+\.(?=\w+(:|$))|.* cannot be handled .* of type/, "")
+    .slice(0, 80);
 
 function patchFor(start: unknown, schema: string, verb: Case["verb"]): Operation[] {
   const patch: Operation[] = [];
@@ -67,9 +70,19 @@ async function compare(berth: BerthSide, of: Case, plain: readonly string[]): Pr
   tally.cases++;
   if (theirs[0]?.startsWith("refused")) tally.refused++;
   const expected = abridge(theirs, plain);
-  const shapes = expected.map((line) => of.verb + shapeOf(line));
+  // An accepted change tells something only when it brings a default or a warning with it.
+  const shapes = expected
+    .filter(
+      (line) =>
+        !/^(refused|without)/.test(line) &&
+        !JSON.stringify(of.patch).includes(line.replace(/ = .*/, "").replace(/.*\.|\[\d+\]/g, "")),
+    )
+    .map(shapeOf);
   if (!jsonEqual(ours, theirs)) report(of, theirs, ours);
-  else if (of.patch.length === 0 || (expected.length < 5 && shapes.some((shape) => !covered.has(shape)))) {
+  else if (
+    of.patch.length === 0 ||
+    (of.patch.length === 1 && expected.length < 8 && shapes.some((shape) => !covered.has(shape)))
+  ) {
     for (const shape of shapes) covered.add(shape);
     recorded.push(JSON.stringify({ ...of, expected }));
   }

@@ -1,4 +1,5 @@
 import { BUILT_IN_RESOURCES } from "../api/generated/resources.ts";
+import { certificateRequest } from "./cluster/certificate-request.ts";
 import { priorityClass, runtimeClass } from "./cluster/classes.ts";
 import { event, eventsEvent } from "./cluster/event.ts";
 import { lease } from "./cluster/lease.ts";
@@ -33,6 +34,7 @@ import { controllerRevision, podTemplate } from "./workloads/templates.ts";
 
 /** The kinds that have rules of their own. */
 const DESCRIBED: readonly Kind[] = [
+  certificateRequest,
   priorityClass,
   runtimeClass,
   event,

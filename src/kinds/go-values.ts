@@ -9,8 +9,9 @@ const META = "io.k8s.apimachinery.pkg.apis.meta.v1.";
 const goName = (field: string): string =>
   field.replace(/^(api|dns|grpc|http|ip|tcp|tls|uid|.)/, (start) => start.toUpperCase());
 
+/** The server holds the amounts of a Deployment's and a DaemonSet's rolling update by value, though they travel as optional. */
 function zeroOf(schema: Schema, of: string): unknown {
-  if (schema.$ref?.endsWith(".IntOrString") && (schema.byValue || of.includes(".RollingUpdate"))) return 0;
+  if (schema.$ref?.endsWith(".IntOrString") && (schema.byValue || of.includes(".RollingUpdateD"))) return 0;
   if (!schema.byValue || schema.items || schema.additionalProperties) return null;
 
   if (schema.$ref) return schemaNamed(schema.$ref).properties ? render(schema, {}) : null;

@@ -7,6 +7,7 @@ import { ageSince, NAME, text, wide } from "../columns.ts";
 import { type Field, validator } from "../field.ts";
 import { goStruct } from "../go-values.ts";
 import type { Kind } from "../kind.ts";
+import { checkFinalizerDomain } from "../metadata.ts";
 import { otherVersion } from "../other-version.ts";
 
 const REFERENCE_FIELDS = ["kind", "namespace", "name", "uid", "apiVersion", "resourceVersion", "fieldPath"] as const;
@@ -93,6 +94,7 @@ function checkSeries(series: Field<EventSeries>): void {
 function checkNew(object: Field<Event>): void {
   const { type = "", source } = object.value;
   object.at("metadata").at("name").required("name or generateName is required").is(checkDnsSubdomain);
+  object.at("metadata").at("finalizers").each(checkFinalizerDomain);
   object.at("series").ifSet(checkSeries);
   object.at("eventTime").required();
   if (type !== "Normal" && type !== "Warning") object.at("type").invalid(`has invalid value: ${type}`, "");

@@ -79,6 +79,13 @@ function checkHints(hints: Field<readonly { readonly name: string }[] | undefine
 function checkSlice(slice: Field<T.EndpointSlice>, old: T.EndpointSlice | undefined): void {
   const { addressType } = slice.value;
   slice.at("addressType").required().oneOf(["FQDN", "IPv4", "IPv6"]);
+  const names = new Set();
+  slice.at("ports").each((port) => {
+    if (port.value.name) port.at("name").is(checkDnsLabel);
+    port.at("name").unique(names);
+    port.at("protocol").oneOf(PROTOCOLS);
+    port.at("appProtocol").is(checkLabelKey);
+  });
   if (slice.value.endpoints !== old?.endpoints && slice.at("endpoints").maxItems(1000)) {
     slice.at("endpoints").each((endpoint) => {
       const addresses = endpoint.at("addresses").required("must contain at least 1 address");
@@ -90,13 +97,6 @@ function checkSlice(slice: Field<T.EndpointSlice>, old: T.EndpointSlice | undefi
       checkHints(endpoint.at("hints").at("forNodes"), checkDnsSubdomain);
     });
   }
-  const names = new Set();
-  slice.at("ports").each((port) => {
-    if (port.value.name) port.at("name").is(checkDnsLabel);
-    port.at("name").unique(names);
-    port.at("protocol").oneOf(PROTOCOLS);
-    port.at("appProtocol").is(checkLabelKey);
-  });
   if (old) slice.at("addressType").unchanged(old.addressType);
 }
 

@@ -86,7 +86,19 @@ export const ingress: Kind<T.Ingress> = {
   resource: Ingresses,
   initialStatus: () => ({ loadBalancer: {} }),
   isNewGeneration: hasNewSpec,
-  validate: validator((object) => checkSpec(object.at("spec"))),
+  validate: validator((object, old) => {
+    const { metadata, spec } = object.value;
+    const annotated = object
+      .child("annotations", undefined)
+      .child(OLD_CLASS_ANNOTATION, metadata.annotations?.[OLD_CLASS_ANNOTATION]);
+    checkSpec(object.at("spec"));
+    if (
+      !old &&
+      spec.ingressClassName !== undefined &&
+      (annotated.value ?? spec.ingressClassName) !== spec.ingressClassName
+    )
+      annotated.invalid("must match `ingressClassName` when both are specified");
+  }),
   warnings: ({ metadata, spec }, old) =>
     !old && metadata.annotations?.[OLD_CLASS_ANNOTATION] !== undefined && spec.ingressClassName === undefined
       ? [`annotation "${OLD_CLASS_ANNOTATION}" is deprecated, please use 'spec.ingressClassName' instead`]

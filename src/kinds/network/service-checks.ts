@@ -61,6 +61,11 @@ function checkAffinity(spec: Field<ServiceSpec>): void {
   timeout.between(1, 86_400, "must be greater than 0 and less than 86400");
 }
 
+function checkBalancerClass(spec: Field<ServiceSpec>): void {
+  if (isBalanced(spec.value)) spec.at("loadBalancerClass").is(checkLabelKey);
+  else spec.at("loadBalancerClass").absent(ONLY_BALANCED);
+}
+
 function checkBalancer(service: Field<Service>): void {
   const spec = service.at("spec");
   const checkRange = (range: Field<string>): unknown => range.holding(range.value.trim()).is(checkCidr);
@@ -73,10 +78,8 @@ function checkBalancer(service: Field<Service>): void {
   if (listed.value) listed.each(checkRange);
   else if (annotated.value?.trim())
     for (const range of annotated.value.split(",")) checkRange(annotated.holding(range));
-  if (isBalanced(spec.value)) spec.at("loadBalancerClass").is(checkLabelKey);
-  else
-    for (const key of ["allocateLoadBalancerNodePorts", "loadBalancerClass"] as const)
-      spec.at(key).absent(ONLY_BALANCED);
+  if (!isBalanced(spec.value)) spec.at("allocateLoadBalancerNodePorts").absent(ONLY_BALANCED);
+  checkBalancerClass(spec);
 }
 
 function checkTraffic(spec: Field<ServiceSpec>): void {
@@ -96,8 +99,8 @@ function checkUpdate(spec: Field<ServiceSpec>, old: ServiceSpec): void {
   checkClusterIpsKept(spec, old);
   if (isBalanced(old) && isBalanced(spec.value) && old.loadBalancerClass !== spec.value.loadBalancerClass) {
     spec.at("loadBalancerClass").invalid("may not change once set");
-    spec.at("loadBalancerClass").is(checkLabelKey);
   }
+  checkBalancerClass(spec);
   if (
     needsHealthCheck(old) &&
     needsHealthCheck(spec.value) &&

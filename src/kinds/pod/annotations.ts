@@ -8,6 +8,7 @@ import { ANNOTATIONS } from "../../api/well-known.ts";
 import { amendEach, amendSpec } from "../amend.ts";
 import type { Field } from "../field.ts";
 import { checkDescending } from "./paths.ts";
+import { eachContainer } from "./security-checks.ts";
 
 export const APP_ARMOR_PREFIX = "container.apparmor.security.beta.kubernetes.io/";
 export const SECCOMP =
@@ -18,7 +19,8 @@ const LOCAL = "localhost/";
 const checkCost: Syntax = (cost) =>
   /^(0|-\d+|[1-9]\d*)$/.test(cost) && (Number(cost) | 0) === Number(cost) ? [] : ["must be a 32bit integer"];
 
-function appArmorProfileIn(annotation: string | undefined): AppArmorProfile | undefined {
+/** AppArmor and seccomp spell their profiles alike. */
+function profileIn(annotation: string | undefined): AppArmorProfile | undefined {
   if (annotation === "runtime/default") return { type: "RuntimeDefault" };
   if (annotation === "unconfined") return { type: "Unconfined" };
   return annotation?.startsWith(LOCAL)
@@ -34,7 +36,7 @@ function checkSeccomp(profile: Field<string>): void {
 
 function checkAppArmor(profile: Field<string>, name: string, spec: PodSpec): void {
   if (!allContainers(spec).some((container) => container.name === name)) profile.invalid("container not found", name);
-  if (profile.value && !appArmorProfileIn(profile.value))
+  if (profile.value && !profileIn(profile.value))
     profile.invalid(`invalid AppArmor profile name: ${quoted(profile.value)}`);
 }
 
@@ -45,6 +47,33 @@ export function checkPodAnnotations(annotations: Field<Labels>, spec: PodSpec): 
     else if (key === DELETION_COST) annotation.is(checkCost);
     else if (SECCOMP.test(key)) checkSeccomp(annotations.child(key, annotation.value));
     else if (key.startsWith(APP_ARMOR_PREFIX)) checkAppArmor(annotation, key.slice(APP_ARMOR_PREFIX.length), spec);
+  });
+}
+
+function checkSameProfile(field: Field<AppArmorProfile | undefined>, annotation: string | undefined, of: string): void {
+  if (!field.value || annotation === undefined) return;
+  const { type, localhostProfile } = profileIn(annotation === "docker/default" ? "runtime/default" : annotation) ?? {};
+  if (!["Localhost", "RuntimeDefault", "Unconfined"].includes(field.value.type)) return;
+  if (type !== field.value.type) field.at("type").forbidden(`${of} type in annotation and field must match`);
+  else if (type === "Localhost" && localhostProfile !== field.value.localhostProfile)
+    field.at("localhostProfile").forbidden(`${of} profile in annotation and field must match`);
+}
+
+/** A profile may be given both as an annotation and as a field, if they agree. */
+export function checkProfilesAgree(spec: Field<PodSpec>, annotations: Labels): void {
+  checkSameProfile(
+    spec.at("securityContext").at("seccompProfile"),
+    annotations["seccomp.security.alpha.kubernetes.io/pod"],
+    "seccomp",
+  );
+  eachContainer(spec, (container) => {
+    const [context, { name }] = [container.at("securityContext"), container.value];
+    checkSameProfile(
+      context.at("seccompProfile"),
+      annotations[`container.seccomp.security.alpha.kubernetes.io/${name}`],
+      "seccomp",
+    );
+    checkSameProfile(context.at("appArmorProfile"), annotations[APP_ARMOR_PREFIX + name], "apparmor");
   });
 }
 
@@ -63,7 +92,7 @@ export function withAppArmorFields(pod: Pod): Pod {
   const { annotations } = pod.metadata;
   if (!annotations || !Object.keys(annotations).some((key) => key.startsWith(APP_ARMOR_PREFIX))) return pod;
   const withProfile = (container: Container): Container => {
-    const appArmorProfile = appArmorProfileIn(annotations[APP_ARMOR_PREFIX + container.name]);
+    const appArmorProfile = profileIn(annotations[APP_ARMOR_PREFIX + container.name]);
     if (!appArmorProfile || container.securityContext?.appArmorProfile) return container;
     return { ...container, securityContext: { ...container.securityContext, appArmorProfile } };
   };

@@ -7,7 +7,7 @@ import { LIMITS } from "../../base/limits.ts";
 import { amend } from "../amend.ts";
 import { type Field, validator } from "../field.ts";
 import type { Kind } from "../kind.ts";
-import { checkAppArmorKept, checkPodAnnotations, withAppArmorFields } from "./annotations.ts";
+import { checkAppArmorKept, checkPodAnnotations, checkProfilesAgree, withAppArmorFields } from "./annotations.ts";
 import { POD_COLUMNS } from "./columns.ts";
 import { podSpecDefaults } from "./defaults.ts";
 import { withLabelKeysResolved } from "./label-keys.ts";
@@ -55,6 +55,7 @@ function checkPod(pod: Field<Pod>, old: Pod | undefined): void {
   spec.at("ephemeralContainers").absent("cannot be set on create");
   if (spec.value.schedulingGates)
     spec.at("nodeName").absent("cannot be set until all schedulingGates have been cleared");
+  if (pod.value.metadata.annotations) checkProfilesAgree(spec, pod.value.metadata.annotations);
 }
 
 function warnings(pod: Pod, old: Pod | undefined): string[] {

@@ -5,7 +5,7 @@ import { type Check, checkedOnce, type Field } from "../field.ts";
 import { goStruct } from "../go-values.ts";
 import { checkAnnotations } from "../metadata.ts";
 import { checkLabels } from "../selectors.ts";
-import { checkPodAnnotations } from "./annotations.ts";
+import { checkPodAnnotations, checkProfilesAgree } from "./annotations.ts";
 import { checkContainers } from "./container-checks.ts";
 import { checkAffinity, checkSpread, checkTolerations } from "./placement-checks.ts";
 import { checkPodLevelResources, checkResources } from "./resource-checks.ts";
@@ -125,5 +125,6 @@ export const checkPodTemplate: Check<T.PodTemplateSpec> = checkedOnce((template)
   inline.at("annotations").ifSet(checkAnnotations);
   inline.at("annotations").ifSet((annotations) => checkPodAnnotations(annotations, spec));
   checkPodSpec(template.at("spec"));
+  if (metadata.annotations) checkProfilesAgree(template.at("spec"), metadata.annotations);
   template.at("spec").at("ephemeralContainers").absent("ephemeral containers not allowed in pod template");
 });

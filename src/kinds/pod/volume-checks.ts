@@ -1,5 +1,5 @@
 import type * as T from "../../api/generated/types.ts";
-import { checkDnsLabel } from "../../api/names.ts";
+import { checkDnsLabel, checkDnsSubdomain } from "../../api/names.ts";
 import { compareQuantities } from "../../api/quantity.ts";
 import { checkedOnce, type Field } from "../field.ts";
 import { checkTemplateMetadata } from "../metadata.ts";
@@ -97,7 +97,9 @@ function checkSource(only: Field<Partial<T.Volume>>): void {
   only.at("projected").ifSet(checkProjected);
   only.at("csi").ifSet((source) => {
     checkDriverName(source.at("driver"));
-    source.at("nodePublishSecretRef").ifSet((reference) => reference.at("name").required());
+    source
+      .at("nodePublishSecretRef")
+      .ifSet((reference) => source.child("name", reference.at("name").required().value).is(checkDnsSubdomain));
   });
   only.at("ephemeral").ifSet((source) => source.at("volumeClaimTemplate").required().ifSet(checkClaimTemplate));
 }

@@ -3,23 +3,16 @@ import { quoted } from "../../api/field-error.ts";
 import type * as T from "../../api/generated/types.ts";
 import { checkDnsLabel } from "../../api/names.ts";
 import type { KubeObject } from "../../api/object.ts";
+import type { ResourceList } from "../../api/pod-resources.ts";
 import { fractionalBytes } from "../amounts.ts";
 import { Field } from "../field.ts";
+import { nodeSelectorWarnings, oldLabelWarnings, termWarnings } from "../node-labels.ts";
 import { claimSpecWarnings } from "../storage/claim-checks.ts";
 import { APP_ARMOR_PREFIX, SECCOMP } from "./annotations.ts";
 import { overlapWarnings } from "./overlapping-files.ts";
 import { eachContainer } from "./security-checks.ts";
 
 type Warn = (field: Field<unknown>, text: string) => void;
-
-const OLD_NODE_LABELS = new Map([
-  ["beta.kubernetes.io/arch", 'deprecated since v1.14; use "kubernetes.io/arch" instead'],
-  ["beta.kubernetes.io/os", 'deprecated since v1.14; use "kubernetes.io/os" instead'],
-  ["failure-domain.beta.kubernetes.io/region", 'deprecated since v1.17; use "topology.kubernetes.io/region" instead'],
-  ["failure-domain.beta.kubernetes.io/zone", 'deprecated since v1.17; use "topology.kubernetes.io/zone" instead'],
-  ["beta.kubernetes.io/instance-type", 'deprecated since v1.17; use "node.kubernetes.io/instance-type" instead'],
-  ["node-role.kubernetes.io/master", 'use "node-role.kubernetes.io/control-plane" instead'],
-]);
 
 const OLD_VOLUMES: readonly (readonly [keyof T.Volume, string])[] = [
   ["photonPersistentDisk", "deprecated in v1.11, non-functional in v1.16+"],
@@ -45,21 +38,18 @@ const OLD_ANNOTATIONS: readonly (readonly [RegExp, string])[] = [
   [APP_ARMOR, 'deprecated since v1.30; use the "appArmorProfile" field instead'],
 ];
 
-function warnOfPlacement(spec: Field<T.PodSpec>, warn: Warn): void {
-  const ofKey = (key: Field<string>): void => {
-    if (OLD_NODE_LABELS.has(key.value)) warn(key, `${key.value} is ${OLD_NODE_LABELS.get(key.value)}`);
+function placementWarnings(spec: Field<T.PodSpec>): string[] {
+  const warnings = nodeSelectorWarnings(spec.value.nodeSelector, spec.at("nodeSelector").path);
+  const ofTerm = ({ value, path }: Field<T.NodeSelectorTerm>): unknown => warnings.push(...termWarnings(value, path));
+  const ofSelector = ({ value, path }: Field<Pick<T.PodAffinityTerm, "labelSelector">>): void => {
+    if (!value.labelSelector) warnings.push(`${path}.labelSelector: a null labelSelector results in matching no pod`);
   };
-  const ofTerm = (term: Field<T.NodeSelectorTerm>): void =>
-    term.at("matchExpressions").each((each) => ofKey(each.at("key")));
-  const ofSelector = (rule: Field<Pick<T.PodAffinityTerm, "labelSelector">>): void => {
-    if (!rule.value.labelSelector) warn(rule.at("labelSelector"), "a null labelSelector results in matching no pod");
-  };
-  spec.at("nodeSelector").entries((label, key) => warn(label, OLD_NODE_LABELS.get(key) ?? ""));
   const ofNodes = spec.at("affinity").at("nodeAffinity");
   ofNodes.at("requiredDuringSchedulingIgnoredDuringExecution").at("nodeSelectorTerms").each(ofTerm);
   ofNodes.at("preferredDuringSchedulingIgnoredDuringExecution").each((weighted) => ofTerm(weighted.at("preference")));
   spec.at("topologySpreadConstraints").each((constraint) => {
-    ofKey(constraint.at("topologyKey"));
+    const { value, path } = constraint.at("topologyKey");
+    warnings.push(...oldLabelWarnings(value, path, `${value} is `));
     ofSelector(constraint);
   });
   for (const key of ["podAffinity", "podAntiAffinity"] as const) {
@@ -68,6 +58,13 @@ function warnOfPlacement(spec: Field<T.PodSpec>, warn: Warn): void {
     terms
       .at("preferredDuringSchedulingIgnoredDuringExecution")
       .each((weighted) => ofSelector(weighted.at("podAffinityTerm")));
+  }
+  return warnings;
+}
+
+function warnOfFractions(lists: readonly Field<ResourceList | undefined>[], warn: Warn): void {
+  for (const name of ["memory", "ephemeral-storage"]) {
+    for (const amounts of lists) warn(amounts.child(`[${name}]`, name), fractionalBytes(amounts.value?.[name]) ?? "");
   }
 }
 
@@ -85,12 +82,7 @@ function eachRepeated<Item>(
 }
 
 function warnOfContainer(container: Field<T.Container>, warn: Warn): void {
-  for (const name of ["memory", "ephemeral-storage"]) {
-    for (const side of ["limits", "requests"] as const) {
-      const amounts = container.at("resources").at(side);
-      warn(amounts.child(`[${name}]`, name), fractionalBytes(amounts.value?.[name]) ?? "");
-    }
-  }
+  warnOfFractions([container.at("resources").at("limits"), container.at("resources").at("requests")], warn);
   eachRepeated(
     container.at("env"),
     ({ name }) => name,
@@ -135,7 +127,7 @@ export function podWarnings(template: T.PodTemplateSpec, path: string): string[]
   const warn: Warn = (field, text) => void (text && warnings.push(`${field.path}: ${text}`));
   const root = new Field(template, [], undefined, path);
   const spec = root.at("spec");
-  warnOfPlacement(spec, warn);
+  warnings.push(...placementWarnings(spec));
   root
     .at("metadata")
     .at("annotations")
@@ -162,6 +154,7 @@ export function podWarnings(template: T.PodTemplateSpec, path: string): string[]
   spec
     .at("imagePullSecrets")
     .each((secret) => warn(secret.at("name"), secret.value.name ? "" : 'invalid empty name ""'));
+  warnOfFractions([spec.at("overhead")], warn);
   eachContainer(spec, (container) => warnOfContainer(container, warn));
   warnOfPorts(spec, warn);
   const grace = spec.at("terminationGracePeriodSeconds");

@@ -8,6 +8,8 @@ import { AGE, NAME, text } from "../columns.ts";
 import { type Field, validator } from "../field.ts";
 import type { Kind } from "../kind.ts";
 
+import { oldLabelWarnings } from "../node-labels.ts";
+
 const DEFAULT_MARKS = [ANNOTATIONS.defaultStorageClass, "storageclass.beta.kubernetes.io/is-default-class"];
 
 function checkTopologies(terms: Field<readonly TopologySelectorTerm[]>): void {
@@ -51,6 +53,12 @@ export const storageClass: Kind<StorageClass> = {
     }
     object.at("volumeBindingMode").unchanged(old.volumeBindingMode);
   }),
+  warnings: ({ allowedTopologies = [] }) =>
+    allowedTopologies.flatMap(({ matchLabelExpressions = [] }, term) =>
+      matchLabelExpressions.flatMap(({ key }, at) =>
+        oldLabelWarnings(key, `allowedTopologies[${term}].matchLabelExpressions[${at}].key`),
+      ),
+    ),
   columns: [
     {
       ...NAME,

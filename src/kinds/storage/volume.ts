@@ -10,6 +10,7 @@ import { AGE, NAME, text, UNSET, wide } from "../columns.ts";
 import { type Field, validator } from "../field.ts";
 import { goMap, goStruct } from "../go-values.ts";
 import type { Kind } from "../kind.ts";
+import { termWarnings } from "../node-labels.ts";
 import { describeChange } from "../pod/describe-change.ts";
 import { checkNoBacksteps } from "../pod/paths.ts";
 import { checkNodeSelector } from "../selectors.ts";
@@ -110,6 +111,9 @@ export const volume: Kind<PersistentVolume> = {
   }),
   warnings: (object) => [
     ...classWarnings(object),
+    ...(object.spec.nodeAffinity?.required?.nodeSelectorTerms ?? []).flatMap((term, at) =>
+      termWarnings(term, `spec.nodeAffinity.required.nodeSelectorTerms[${at}]`),
+    ),
     ...(object.spec.persistentVolumeReclaimPolicy === "Recycle"
       ? [
           "spec.persistentVolumeReclaimPolicy: The Recycle reclaim policy is deprecated. Instead, the recommended approach is to use dynamic provisioning.",

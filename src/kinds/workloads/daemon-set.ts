@@ -25,10 +25,16 @@ export const TEMPLATE_GENERATION = "deprecated.daemonset.template.generation";
 
 const NO_PODS = { currentNumberScheduled: 0, numberMisscheduled: 0, desiredNumberScheduled: 0, numberReady: 0 };
 
+function atGeneration(set: DaemonSet, generation: string): DaemonSet {
+  const { annotations } = set.metadata;
+  return annotations?.[TEMPLATE_GENERATION] === generation
+    ? set
+    : withMetadata(set, { annotations: { ...annotations, [TEMPLATE_GENERATION]: generation } });
+}
+
 function prepare(set: DaemonSet, old: DaemonSet | undefined): DaemonSet {
   const before = Math.max(1, Number((old ?? set).metadata.annotations?.[TEMPLATE_GENERATION]) || 1);
-  const generation = old && old.spec.template !== set.spec.template ? before + 1 : before;
-  return withMetadata(set, { annotations: { ...set.metadata.annotations, [TEMPLATE_GENERATION]: `${generation}` } });
+  return atGeneration(set, `${old && old.spec.template !== set.spec.template ? before + 1 : before}`);
 }
 
 function checkStrategy(strategy: Field<DaemonSetUpdateStrategy>): void {
@@ -50,7 +56,7 @@ function checkStrategy(strategy: Field<DaemonSetUpdateStrategy>): void {
 
 export const daemonSet: Kind<DaemonSet> = {
   resource: DaemonSets,
-  defaults: daemonSetDefaults,
+  defaults: (set) => daemonSetDefaults(atGeneration(set, set.metadata.annotations?.[TEMPLATE_GENERATION] ?? "1")),
   initialStatus: () => NO_PODS,
   prepare,
   isNewGeneration: hasNewSpec,

@@ -71,7 +71,12 @@ export function daemonSetDefaults(set: T.DaemonSet): T.DaemonSet {
   const rollingUpdate = fill(strategy.rollingUpdate ?? {}, { maxUnavailable: 1, maxSurge: 0 });
   return amendSpec(set, {
     template: templateDefaults(spec.template),
-    updateStrategy: strategy.type === "RollingUpdate" ? amend(strategy, { rollingUpdate }) : strategy,
+    updateStrategy: amend(strategy, {
+      rollingUpdate:
+        strategy.type === "RollingUpdate"
+          ? rollingUpdate
+          : fill(strategy.rollingUpdate, { maxUnavailable: 0, maxSurge: 0 }),
+    }),
     revisionHistoryLimit: spec.revisionHistoryLimit ?? HISTORY,
   });
 }

@@ -54,6 +54,11 @@ export const deployment: Kind<Deployment> = {
     checkSelectorKept(spec, old?.spec);
   }),
   warnings: (object, old) => [...(old ? [] : nameWarnings(object)), ...templateWarnings(object, old)],
+  parts: {
+    status: {
+      take: ({ metadata, status }, old) => ({ ...old, metadata: { ...metadata, labels: old.metadata.labels }, status }),
+    },
+  },
   scale: scaling(),
   columns: [
     NAME,

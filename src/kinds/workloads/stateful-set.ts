@@ -38,10 +38,10 @@ function checkStrategy(strategy: Field<StatefulSetUpdateStrategy>): void {
       goStruct("apps.v1.StatefulSetUpdateStrategy", strategy.value),
     );
   } else if (rolling.value) {
-    rolling.invalid("only allowed for updateStrategy 'RollingUpdate'", {
-      Partition: rolling.value.partition ?? 0,
-      MaxUnavailable: null,
-    });
+    rolling.invalid(
+      "only allowed for updateStrategy 'RollingUpdate'",
+      goStruct("apps.v1.RollingUpdateStatefulSetStrategy", { partition: 0, ...rolling.value }),
+    );
   }
 }
 
