@@ -64,8 +64,11 @@ const described = (fault: string, fields: readonly JsonPath[]): string[] =>
 /** Fills in the namespace of the URL, and refuses an object that names another place. */
 export function placedAt<T extends KubeObject>(object: T, { namespace, name }: Place): T {
   const { metadata } = object;
+  if (name !== undefined && !metadata.name) {
+    throw badRequest(`the name of the object (${name} based on URL) was undeterminable: name must be provided`);
+  }
   if (name !== undefined && metadata.name !== name) {
-    throw badRequest(`the name of the object (${metadata.name ?? ""}) does not match the name on the URL (${name})`);
+    throw badRequest(`the name of the object (${metadata.name}) does not match the name on the URL (${name})`);
   }
   if (metadata.namespace === namespace) return object;
   if (namespace && metadata.namespace) {

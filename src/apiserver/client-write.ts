@@ -60,7 +60,7 @@ export class ClientWrite {
 
   create(body: JsonObject): Written {
     const object = this.#read(body);
-    if (object.metadata.resourceVersion) {
+    if (object.metadata.resourceVersion && !this.#request.dryRun) {
       throw new ApiError(500, "", "resourceVersion should not be set on objects to be created");
     }
     return this.#save(undefined, trackUpdate(this.#kind, undefined, object, this.#writer));
@@ -85,6 +85,7 @@ export class ClientWrite {
     };
     if (!isJsonObject(json)) throw refusal("the result is not an object");
     const object = this.#read(withinLimit(json), refusal);
+    this.#checkSameUid(live, object);
     const resourceVersion = object.metadata.resourceVersion ?? live.metadata.resourceVersion;
     return this.#update(live, withMetadata(object, { resourceVersion }));
   }
@@ -98,12 +99,20 @@ export class ClientWrite {
       const scaled = applyScale(this.#kind, live, statesReplicas ? replicasIn(scale) : undefined, applier);
       return this.#save(live, withPreconditionsOf(scale, scaled));
     }
-    return this.#save(live, placedAt(withinLimit(applyPatch(this.#kind, live, config, applier)), this.#place));
+    const object = placedAt(withinLimit(applyPatch(this.#kind, live, config, applier)), this.#place);
+    if (live) this.#checkSameUid(live, object);
+    return this.#save(live, object);
   }
 
   #read(json: JsonObject, refusal?: (why: string) => ApiError): KubeObject {
     const kind = wireKindOf(this.#kind, this.#request.subresource);
     return placedAt(readClientObject(kind, json, this.#request, refusal), this.#place);
+  }
+
+  /** In a PUT another uid is a failed precondition. In a patch it is a change, and a forbidden one. */
+  #checkSameUid(live: KubeObject, { metadata: { name, uid } }: KubeObject): void {
+    if (!uid || uid === live.metadata.uid) return;
+    throw new InvalidError(this.#kind.resource, name, [invalid("metadata.uid", uid, "field is immutable")]);
   }
 
   #wouldCreate(): boolean {

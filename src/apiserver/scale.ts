@@ -4,7 +4,7 @@ import { invalid } from "../api/field-error.ts";
 import type { Scale as ScaleBody } from "../api/generated/types.ts";
 import type { KubeObject } from "../api/object.ts";
 import { resource } from "../api/resource.ts";
-import { AGE, count, NAME } from "../kinds/columns.ts";
+import { AGE, count, text } from "../kinds/columns.ts";
 import type { Kind, Scaling } from "../kinds/kind.ts";
 
 export type Scale = KubeObject & Pick<ScaleBody, "spec" | "status">;
@@ -15,7 +15,7 @@ export const SCALE: Kind<Scale> = {
     ...{ verbs: [], shortNames: [], categories: [], subresources: [], schema: "io.k8s.api.autoscaling.v1.Scale" },
   }),
   columns: [
-    NAME,
+    text("Name", ({ metadata }) => metadata.name),
     count("Desired", ({ spec }) => spec.replicas),
     count("Available", ({ status }) => status?.replicas),
     AGE,

@@ -105,6 +105,11 @@ describe("strategic merge patch", () => {
     ["deletes by key", { env: [{ name: "b", $patch: "delete" }] }, "ac"],
     ["replaces a list when told to", { env: [{ $patch: "replace" }, ...env("x")] }, "x"],
     ["follows a given order", { "$setElementOrder/env": env("cxa"), env: env("x") }, "bcxa"],
+    [
+      "puts a renamed item last",
+      { "$setElementOrder/env": env("x"), env: [...env("x"), { name: "a", $patch: "delete" }] },
+      "bcx",
+    ],
   ])("%s", (_, patch, order) => expect(merged("abc", patch)).toBe(order));
 
   test("merges and thins out lists of plain values", () => {

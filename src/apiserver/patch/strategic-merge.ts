@@ -38,7 +38,8 @@ export function applyStrategicMerge(original: JsonObject, patch: JsonObject, sch
     const list = fields.get(name);
     if (!Array.isArray(list)) continue;
     const identify = identifierOf(fieldOf(schema, name));
-    if (key.startsWith(SET_ORDER)) fields.set(name, inOrder(list, items, listOrNone(original[name]), identify));
+    const former = formerOrder(listOrNone(original[name]), listOrNone(patch[name]), identify);
+    if (key.startsWith(SET_ORDER)) fields.set(name, inOrder(list, items, former, identify));
     else fields.set(name, without(list, items, identify));
   }
   return Object.fromEntries(fields);
@@ -56,6 +57,8 @@ const isDirective = (key: string): boolean =>
   key === RETAIN_KEYS || key.startsWith(SET_ORDER) || key.startsWith(DELETE_FROM_LIST);
 
 const listOrNone = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
+
+const isDeletion = (item: unknown): boolean => valueAt(item, [DIRECTIVE]) === "delete";
 
 const unknownDirective = (patch: JsonObject): ApiError =>
   malformed(`unknown patch type: ${goText(patch[DIRECTIVE])} in map: ${goText(patch)}`);
@@ -104,14 +107,13 @@ function mergeList(original: readonly unknown[], patch: readonly unknown[], fiel
   if (!patch.every(isJsonObject)) throw malformed(`list element types are not identical: ${goText([original, patch])}`);
 
   const items = patch.filter((item) => !(DIRECTIVE in item));
-  const deletions = patch.filter((item) => item[DIRECTIVE] === "delete");
-  const unknown = patch.find((item) => DIRECTIVE in item && item[DIRECTIVE] !== "delete");
+  const unknown = patch.find((item) => DIRECTIVE in item && !isDeletion(item));
   if (unknown?.[DIRECTIVE] === "replace") return items;
   if (unknown) throw unknownDirective(unknown);
   const keyless = patch.find((item) => identify(item) === undefined);
   if (keyless) throw malformed(`map: ${goText(keyless)} does not contain declared merge key: ${key}`);
 
-  const merged = without(original, deletions, identify);
+  const merged = without(original, patch.filter(isDeletion), identify);
   const places = placesOf(merged, identify);
   for (const item of items) {
     const at = places.get(identify(item)) ?? merged.length;
@@ -125,6 +127,13 @@ function mergeList(original: readonly unknown[], patch: readonly unknown[], fiel
 function without(list: readonly unknown[], unwanted: readonly unknown[], identify: Identify): unknown[] {
   const gone = new Set(unwanted.map(identify));
   return list.filter((item) => !gone.has(identify(item)));
+}
+
+/** Upstream edits the original list in place, so new items take up the room that deleted ones leave at its end. */
+function formerOrder(original: readonly unknown[], patch: readonly unknown[], identify: Identify): unknown[] {
+  const kept = without(original, patch.filter(isDeletion), identify);
+  const added = without(patch, kept, identify).filter((item) => !isDeletion(item));
+  return [...kept, ...added].slice(0, original.length);
 }
 
 /** Where each identity first stands. */
@@ -145,7 +154,9 @@ function inOrder(
   const [wantedAt, originalAt] = [placesOf(wanted, identify), placesOf(original, identify)];
   const placeIn = (places: Map<unknown, number>, item: unknown): number => places.get(identify(item)) ?? Number.NaN;
   const named = list.filter((item) => wantedAt.has(identify(item)));
-  const others = without(list, wanted, identify).reverse();
+  const others = without(list, wanted, identify)
+    .sort((a, b) => placeIn(originalAt, a) - placeIn(originalAt, b))
+    .reverse();
   const ordered: unknown[] = [];
   for (const item of named.sort((a, b) => placeIn(wantedAt, a) - placeIn(wantedAt, b))) {
     while (others.length > 0 && placeIn(originalAt, others.at(-1)) < placeIn(originalAt, item)) {

@@ -72,6 +72,8 @@ export function act(call: Call): Promise<Reply> | undefined {
 async function perform(action: Action, call: Call): Promise<Reply> {
   const request = clientRequestOf(call, "create");
   const sent = await objectIn(await readBody(call.exchange), action.takes);
-  const body = readClientObject({ resource: action.takes }, sent, request);
+  // Client libraries still send an Eviction as policy/v1beta1, which has the same fields.
+  const current = sent.apiVersion === "policy/v1beta1" ? { ...sent, apiVersion: "policy/v1" } : sent;
+  const body = readClientObject({ resource: action.takes }, current, request);
   return json((await untilAnswered(() => action.perform(body, call, request))) ?? { ...SUCCESS, code: 201 }, 201);
 }
