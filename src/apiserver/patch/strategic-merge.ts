@@ -113,7 +113,8 @@ function mergeList(original: readonly unknown[], patch: readonly unknown[], fiel
   const keyless = patch.find((item) => identify(item) === undefined);
   if (keyless) throw malformed(`map: ${goText(keyless)} does not contain declared merge key: ${key}`);
 
-  const merged = without(original, patch.filter(isDeletion), identify);
+  const kept = without(original, patch.filter(isDeletion), identify);
+  const merged = [...kept];
   const places = placesOf(merged, identify);
   for (const item of items) {
     const at = places.get(identify(item)) ?? merged.length;
@@ -121,7 +122,7 @@ function mergeList(original: readonly unknown[], patch: readonly unknown[], fiel
     merged[at] = isJsonObject(existing) ? applyStrategicMerge(existing, item, field.items ?? {}) : item;
     places.set(identify(item), at);
   }
-  return inOrder(merged, items, original, identify);
+  return inOrder(merged, items, kept, identify);
 }
 
 function without(list: readonly unknown[], unwanted: readonly unknown[], identify: Identify): unknown[] {
