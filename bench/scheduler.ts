@@ -25,7 +25,7 @@ function addPods({ api, store }: ControlPlane, deployments: readonly Draft<Deplo
     const { replicas = 1, selector, template } = spec;
     const { apiVersion, kind, metadata: set } = api.restore(ReplicaSets, { metadata, spec: { selector } });
     const ownerReferences = [{ apiVersion, kind, name: set.name, uid: set.uid, controller: true }];
-    const podSpec = { containers: [], ...template.spec, terminationGracePeriodSeconds: 0 };
+    const podSpec = { ...template.spec, terminationGracePeriodSeconds: 0 };
     for (let at = 0; at < replicas; at++) {
       const name = `${set.name}-${at}`;
       const identity = { ...set, name, uid: name, labels: template.metadata?.labels, ownerReferences };

@@ -205,6 +205,25 @@ test("nothing is placed before every list is in", async () => {
   await allRun("web", 1);
 });
 
+test("a pod of high priority overtakes a backlog", async () => {
+  const { cluster, sent, faults, start, allRun } = await stage(6);
+  put(cluster, deployment("backlog", 400, ours("10m")));
+  put(cluster, "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 10}");
+  faults.on = (request) => isBinding(request) || request.pass();
+  const scheduler = start("--listen", "0");
+  await eventually(() => expect(sent(/binding/)).toHaveLength(64));
+  const { listening } = await scheduler.logged("started");
+  const active = async () =>
+    /queue="active"} (\d+)/.exec(await (await fetch(`http://127.0.0.1:${listening.port}/metrics`)).text())[1];
+  await eventually(async () => expect(await active()).toBe("272"));
+  put(cluster, pod("high", ours("10m", { priorityClassName: "high" })));
+  await eventually(async () => expect(await active()).toBe("273"));
+  faults.on = (request) => request.pass();
+  for (const request of sent(/binding/)) request.pass();
+  await allRun("high", 1);
+  expect(sent(/binding/).findIndex(({ path }) => path.includes("/high/"))).toBe(128);
+});
+
 test("when the leader is killed, the standby places the rest", async () => {
   const { cluster, faults, start, broken, allRun } = await stage(6);
   const leader = start("--lease-seconds", "3");

@@ -16,7 +16,7 @@ export class Diagnosis {
   readonly #judgement: Judgement;
   readonly #version: number;
   /** By row. */
-  readonly #failures: (Failure | undefined)[] = [];
+  readonly #failures: (Failure | undefined)[];
   readonly #dryRuns = new Map<number, DryRun>();
   #victimEpoch: number;
   #position: number;
@@ -28,8 +28,19 @@ export class Diagnosis {
     this.#victimEpoch = victimEpoch;
     this.#position = log.end;
     this.rows = judgement.namedRows ?? table.rows();
-    addTo(this.tally, NOT_NAMED, table.count - this.rows.length);
-    for (const row of this.rows) this.#judge(row);
+    this.#failures = new Array(judgement.namedRows ? 0 : table.end);
+    // Neighbours mostly fail alike, so the tally is added to once for each run of them.
+    let [last, run] = [NOT_NAMED, table.count - this.rows.length];
+    for (const row of this.rows) {
+      const failure = judgement.failure(row);
+      this.#failures[row] = failure;
+      if (failure && failure !== last) {
+        addTo(this.tally, last, run);
+        [last, run] = [failure, 0];
+      }
+      if (failure) run++;
+    }
+    addTo(this.tally, last, run);
   }
 
   /** Judges again the nodes where pods came or went. False means that other nodes may have changed too. */

@@ -73,7 +73,8 @@ export class Ranking {
     for (const { resident } of moves ?? []) {
       this.#leave(resident.row);
       this.#judge(resident.row);
-      this.#enter(resident.row);
+      if (this.#isOpen(resident.row))
+        enter(this.#groupAt(resident.row), resident.row, this.#scores[resident.row] ?? BARRED);
     }
     this.#position = log.end;
     return moves !== undefined;
@@ -179,21 +180,12 @@ export class Ranking {
 
   #survey(): void {
     for (const group of this.#groups) group.size = 0;
-    for (let row = 0; row < this.#scores.length; row++) this.#enter(row);
-    this.#stale = false;
-  }
-
-  #enter(row: number): void {
-    const score = this.#scores[row] ?? BARRED;
-    const group = score !== BARRED && this.#groupAt(row);
-    if (!group) return;
-    if (group.size++ === 0) {
-      group.sample = row;
-      group.best = BARRED;
+    const [scores, groupOf, groups] = [this.#scores, this.#groupOf, this.#groups];
+    for (let row = 0; row < scores.length; row++) {
+      const score = scores[row] ?? BARRED;
+      if (score !== BARRED) enter(groups[groupOf[row] ?? 0], row, score);
     }
-    if (score < group.best) return;
-    group.atBest = score > group.best ? 1 : group.atBest + 1;
-    group.best = score;
+    this.#stale = false;
   }
 
   #leave(row: number): void {
@@ -202,4 +194,15 @@ export class Ranking {
     if (this.#scores[row] === group.best) group.atBest--;
     if (group.atBest === 0 || group.sample === row) this.#stale = true;
   }
+}
+
+function enter(group: Group | undefined, row: number, score: number): void {
+  if (!group) return;
+  if (group.size++ === 0) {
+    group.sample = row;
+    group.best = BARRED;
+  }
+  if (score < group.best) return;
+  group.atBest = score > group.best ? 1 : group.atBest + 1;
+  group.best = score;
 }

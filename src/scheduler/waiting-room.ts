@@ -13,13 +13,15 @@ import {
   VolumeAttachments,
 } from "../api/generated/resources.ts";
 import type { Node, Pod } from "../api/generated/types.ts";
-import { nameInKey } from "../api/object.ts";
+import { type KubeObject, nameInKey } from "../api/object.ts";
 import type { Resource } from "../api/resource.ts";
+import { claimNamesOf } from "../api/volumes.ts";
 import { distinct } from "../base/collections.ts";
 import { jsonEqual } from "../base/json.ts";
 import type { Context, Trigger, Wake } from "../controllers/controller.ts";
 import type { NoteBook } from "../store/notes.ts";
 import type { Store } from "../store/store.ts";
+import type { Listener } from "../store/table.ts";
 import type { Failure } from "./rule.ts";
 import { demandOf } from "./state/demand.ts";
 import { placesAlike } from "./state/fleet.ts";
@@ -30,7 +32,7 @@ import { disksOf, homeOf, nominationOf, standsAlike } from "./state/resident.ts"
 interface Wait {
   readonly pod: Pod;
   readonly failures: readonly Failure[];
-  /** The label keys of the pods whose coming or going could help. */
+  /** Its claims, and the label keys of the pods whose coming or going could help. */
   readonly anchors: readonly string[];
   readonly books: readonly Book[];
 }
@@ -42,22 +44,30 @@ const ALL: Book = { name: "waiting pods" };
 const FOR_ROOM: Book = { name: "pods waiting for room" };
 const FOR_STORAGE: Book = { name: "pods waiting for storage" };
 
-/** Label keys are dealt over a fixed number of books, since a store keeps every book that it has opened. */
-const LABEL_BOOKS = 64;
+/** Anchors are dealt over a fixed number of books, since a store keeps every book that it has opened. */
+const ANCHOR_BOOKS = 256;
 
-function bookOfLabel(key: string): Book {
+function bookOf(anchor: string): Book {
   let hash = 0;
-  for (let at = 0; at < key.length; at++) hash = (hash * 31 + key.charCodeAt(at)) % LABEL_BOOKS;
-  return { name: `pods waiting for label ${hash}` };
+  for (let at = 0; at < anchor.length; at++) hash = (hash * 31 + anchor.charCodeAt(at)) % ANCHOR_BOOKS;
+  return { name: `pods waiting for anchor ${hash}` };
 }
 
-const waitFor = (failures: readonly Failure[], pod: Pod): Wait => {
-  const anchors = distinct(failures.flatMap(({ selectors = [] }) => selectors.flatMap(anchorOf)));
-  const books = [ALL, ...anchors.map(bookOfLabel)];
+const claimAnchor = (namespace: string | undefined, name: string | undefined): string => `claim ${namespace}/${name}`;
+
+/** Without failures, a pod waits for its claims alone. */
+function waitFor(failures: readonly Failure[], pod: Pod): Wait {
+  const anchors = distinct([
+    ...failures.flatMap(({ selectors = [] }) => selectors.flatMap(anchorOf)),
+    ...claimNamesOf(pod).map((name) => claimAnchor(pod.metadata.namespace, name)),
+  ]);
+  const books = [ALL, ...anchors.map(bookOf)];
   if (failures.some(({ evictable, selectors }) => evictable && !selectors)) books.push(FOR_ROOM);
-  if (disksOf(pod.spec).length > 0) books.push(FOR_STORAGE);
+  if (failures.length > 0 && hasDisks(pod)) books.push(FOR_STORAGE);
   return { pod, failures, anchors, books };
-};
+}
+
+const hasDisks = (pod: Pod): boolean => disksOf(pod.spec).length > 0;
 
 const sharedWaits = new WeakMap<readonly Failure[], Wait>();
 
@@ -100,10 +110,12 @@ function podChanged(store: Store, wake: Wake, before: Pod | undefined, after: Po
     if (!stays) release(store, FOR_ROOM, wake);
   }
   for (const pod of [held && before, after && homeOf(after) && after]) {
-    for (const key of pod ? keysOfLabels(pod.metadata.labels) : []) {
-      release(store, bookOfLabel(key), wake, ({ anchors }) => anchors.includes(key));
-    }
+    for (const key of pod ? keysOfLabels(pod.metadata.labels) : []) releaseAnchor(store, key, wake);
   }
+}
+
+function releaseAnchor(store: Store, anchor: string, wake: Wake): void {
+  release(store, bookOf(anchor), wake, ({ anchors }) => anchors.includes(anchor));
 }
 
 function nodeChanged(store: Store, wake: Wake, before: Node | undefined, after: Node | undefined): void {
@@ -115,31 +127,39 @@ function nodeChanged(store: Store, wake: Wake, before: Node | undefined, after: 
   });
 }
 
-const STORAGE: readonly Resource[] = [
-  PersistentVolumeClaims,
-  PersistentVolumes,
-  StorageClasses,
-  CSINodes,
-  CSIDrivers,
-  CSIStorageCapacities,
-  VolumeAttachments,
-];
+const STORAGE: readonly Resource[] = [PersistentVolumes, CSINodes, CSIDrivers, CSIStorageCapacities, VolumeAttachments];
 
 export const onPossibleCure: Trigger = (wake: Wake, { store }: Context) => {
   const waiting = store.notes(ALL);
-  const isTopological = ({ failures }: Wait): boolean => failures.some(({ mayBeCuredBy }) => !mayBeCuredBy);
-  store.onWrite(Pods, (before, after) => waiting.size > 0 && podChanged(store, wake, before, after));
-  store.onWrite(Nodes, (before, after) => waiting.size > 0 && nodeChanged(store, wake, before, after));
-  for (const resource of STORAGE) store.onWrite(resource, () => release(store, FOR_STORAGE, wake));
-  store.onWrite(Namespaces, (before, after) => {
-    if (before && after && before.metadata.labels !== after.metadata.labels) release(store, ALL, wake, isTopological);
+  const react = <T extends KubeObject>(resource: Resource<T>, listener: Listener<T>): void =>
+    store.onWrite(resource, (before, after) => waiting.size > 0 && listener(before, after));
+  react(Pods, (before, after) => podChanged(store, wake, before, after));
+  react(Nodes, (before, after) => nodeChanged(store, wake, before, after));
+  for (const resource of STORAGE) react(resource, () => release(store, FOR_STORAGE, wake));
+  react(StorageClasses, () => release(store, ALL, wake, ({ pod }) => hasDisks(pod)));
+  react(PersistentVolumeClaims, (before, after) => {
+    const { namespace, name } = (after ?? before)?.metadata ?? {};
+    releaseAnchor(store, claimAnchor(namespace, name), wake);
+  });
+  react(PersistentVolumes, (...versions) => {
+    for (const claim of versions.map((volume) => volume?.spec.claimRef)) {
+      if (claim) releaseAnchor(store, claimAnchor(claim.namespace, claim.name), wake);
+    }
+  });
+  react(Namespaces, (before, after) => {
+    if (!before || !after || before.metadata.labels === after.metadata.labels) return;
+    release(store, ALL, wake, ({ failures }) => failures.some(({ mayBeCuredBy }) => !mayBeCuredBy));
   });
   // A Service's selector shapes the default spread constraints of the pods that it picks.
-  store.onWrite(Services, (before, after) => {
+  react(Services, (before, after) => {
     if (before?.spec.selector === after?.spec.selector) return;
     const { namespace } = (after ?? before)?.metadata ?? {};
-    release(store, ALL, wake, ({ pod, anchors }) => {
-      return anchors.length > 0 && pod.metadata.namespace === namespace && !pod.spec.topologySpreadConstraints;
+    release(store, ALL, wake, ({ pod: { metadata, spec }, failures }) => {
+      return (
+        metadata.namespace === namespace &&
+        !spec.topologySpreadConstraints &&
+        failures.some(({ selectors }) => selectors)
+      );
     });
   });
 };

@@ -1,6 +1,9 @@
+import { Pods } from "../../api/generated/resources.ts";
+import type { Pod } from "../../api/generated/types.ts";
 import { SECOND } from "../../base/clock.ts";
 import { ControlPlane } from "../../cluster/control-plane.ts";
-import { schedulerControllers } from "../../scheduler/controller.ts";
+import { needsNode, schedulerControllers } from "../../scheduler/controller.ts";
+import { priorityOf } from "../../scheduler/state/resident.ts";
 import { countWaiting } from "../../scheduler/waiting-room.ts";
 import { Follower } from "./follower.ts";
 import type { Log } from "./log.ts";
@@ -24,6 +27,9 @@ export class Term {
   readonly #engine: ControlPlane;
   readonly #log: Log;
   #isDeciding = true;
+  /** Of the pods that have come since the queue was last empty. */
+  #lowestPriority = Number.POSITIVE_INFINITY;
+  #mustResort = false;
   #nextSlice: NodeJS.Immediate | undefined;
 
   /** `leads` is asked before each write. */
@@ -42,6 +48,7 @@ export class Term {
       controllers,
     });
     mirror.store.follow(wake);
+    mirror.store.onWrite(Pods, (before, after) => !before && after && needsNode(after) && this.#noteArrival(after));
     metrics.countPending = () => ({
       active: signal.aborted ? 0 : [...engine.queue.waiting().values()].flat().length,
       unschedulable: signal.aborted ? 0 : countWaiting(mirror.store),
@@ -64,17 +71,27 @@ export class Term {
     this.#ended.abort();
   }
 
+  #noteArrival(pod: Pod): void {
+    this.#mustResort ||= priorityOf(pod) > this.#lowestPriority;
+    this.#lowestPriority = Math.min(this.#lowestPriority, priorityOf(pod));
+  }
+
   #wake(): void {
     this.#nextSlice ??= setImmediate(() => this.#slice());
   }
 
   #slice(): void {
     const deadline = performance.now() + SLICE_MS;
+    const { queue } = this.#engine;
+    // The queue sorts once a turn, and a turn over a backlog lasts as long as its bindings. Restoring starts a new one.
+    if (this.#mustResort) queue.restore(queue.save());
+    this.#mustResort = false;
     let isBusy = this.#isDeciding && this.follower.isCurrent;
     while (isBusy && performance.now() < deadline) isBusy = !this.#outbox.isBackedUp && this.#decideOne();
     this.#nextSlice = undefined;
     this.#outbox.flush();
     if (isBusy) this.#wake();
+    else if (queue.nextWork() === Number.POSITIVE_INFINITY) this.#lowestPriority = Number.POSITIVE_INFINITY;
   }
 
   /** A fault over one pod must not stop the placing of all others. */

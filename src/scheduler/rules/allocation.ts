@@ -27,7 +27,33 @@ export function usagesOf({ pod, fleet }: Subject, scored: readonly WeightedResou
 
 export function allocationScorer(subject: Subject): NodeScorer {
   const usages = usagesOf(subject, subject.args.scoredResources, true);
-  return { scope: "node", add: (...range) => addScores(usages, subject.args, ...range) };
+  const { args } = subject;
+  const isPlainPair = usages.length === 2 && args.strategy === "LeastAllocated";
+  const [a, b] = isPlainPair ? usages : [];
+  if (a && b)
+    return { scope: "node", add: (scores, start, end, weight) => addFreeRoom(a, b, scores, start, end, weight) };
+  return { scope: "node", add: (scores, start, end, weight) => addScores(usages, args, scores, start, end, weight) };
+}
+
+function percentOf(part: number, room: number): number {
+  return room > 0 && part > 0 ? Math.floor((Math.min(part, room) * MAX_SCORE) / room) : 0;
+}
+
+/** The default strategy, with its arrays in local variables: it runs for every node, and takes half the time so. */
+function addFreeRoom(a: Usage, b: Usage, scores: Float64Array, start: number, end: number, weight: number): void {
+  const { allocatable: roomsA, used: usedA, wanted: wantedA, weight: weightA } = a;
+  const { allocatable: roomsB, used: usedB, wanted: wantedB, weight: weightB } = b;
+  for (let row = start; row < end; row++) {
+    const before = scores[row] ?? BARRED;
+    if (before === BARRED) continue;
+    const roomA = roomsA[row] ?? 0;
+    const roomB = roomsB[row] ?? 0;
+    const sum =
+      weightA * percentOf(roomA - (usedA[row] ?? 0) - wantedA, roomA) +
+      weightB * percentOf(roomB - (usedB[row] ?? 0) - wantedB, roomB);
+    if (sum > 0)
+      scores[row] = before + weight * Math.floor(sum / ((roomA > 0 ? weightA : 0) + (roomB > 0 ? weightB : 0)));
+  }
 }
 
 function addScores(
@@ -47,8 +73,8 @@ function addScores(
     for (const { weight, wanted, allocatable, used } of usages) {
       const room = allocatable[row] ?? 0;
       if (room === 0) continue;
-      const taken = Math.min(room, (used[row] ?? 0) + wanted);
-      const percent = Math.floor(((least ? room - taken : taken) * MAX_SCORE) / room);
+      const taken = (used[row] ?? 0) + wanted;
+      const percent = percentOf(least ? room - taken : taken, room);
       const score = shaped ? heightOf(shape, percent) : percent;
       sum += score * weight;
       if (score > 0 || !shaped) weights += weight;

@@ -9,28 +9,45 @@ export const balance: Rule = {
   scorer(subject) {
     const usages = usagesOf(subject, subject.args.balancedResources, false);
     if (usages.every(({ wanted }) => wanted === 0)) return undefined;
-    return { scope: "node", add: (...range) => addScores(usages, ...range) };
+    const [a, b] = usages.length === 2 ? usages : [];
+    if (a && b)
+      return { scope: "node", add: (scores, start, end, weight) => addForPair(a, b, scores, start, end, weight) };
+    return {
+      scope: "node",
+      add(scores, start, end, weight) {
+        for (let row = start; row < end; row++)
+          scores[row] = (scores[row] ?? 0) + weight * scoreOf(deviationOn(usages, row));
+      },
+    };
   },
 };
 
-function addScores(usages: readonly Usage[], scores: Float64Array, start: number, end: number, weight: number): void {
-  const shares = new Array<number>(usages.length).fill(0.5);
+const scoreOf = (deviation: number): number => Math.floor((1 - deviation) * MAX_SCORE);
+
+/** The default of two resources, with its arrays in local variables: it runs for every node. */
+function addForPair(a: Usage, b: Usage, scores: Float64Array, start: number, end: number, weight: number): void {
+  const { allocatable: roomsA, used: usedA, wanted: wantedA } = a;
+  const { allocatable: roomsB, used: usedB, wanted: wantedB } = b;
   for (let row = start; row < end; row++) {
     const before = scores[row] ?? BARRED;
     if (before === BARRED) continue;
-    let count = 0;
-    for (const { wanted, allocatable, used } of usages) {
-      const room = allocatable[row] ?? 0;
-      if (room > 0) shares[count++] = Math.min(1, ((used[row] ?? 0) + wanted) / room);
-    }
-    const deviation =
-      count === 2 ? Math.abs((shares[0] ?? 0) - (shares[1] ?? 0)) / 2 : standardDeviation(shares.slice(0, count));
-    scores[row] = before + weight * Math.floor((1 - deviation) * MAX_SCORE);
+    const roomA = roomsA[row] ?? 0;
+    const roomB = roomsB[row] ?? 0;
+    const gap = shareOf((usedA[row] ?? 0) + wantedA, roomA) - shareOf((usedB[row] ?? 0) + wantedB, roomB);
+    scores[row] = before + weight * scoreOf(roomA > 0 && roomB > 0 ? Math.abs(gap) / 2 : 0);
   }
 }
 
-function standardDeviation(values: readonly number[]): number {
-  if (values.length === 0) return 0;
-  const mean = sumOf(values, (value) => value) / values.length;
-  return Math.sqrt(sumOf(values, (value) => (value - mean) * (value - mean)) / values.length);
+function shareOf(taken: number, room: number): number {
+  return taken < room ? taken / room : 1;
+}
+
+/** The standard deviation of the shares that would be taken, of the resources that the node has. */
+function deviationOn(usages: readonly Usage[], row: number): number {
+  const shares = usages
+    .filter(({ allocatable }) => allocatable[row])
+    .map(({ wanted, allocatable, used }) => shareOf((used[row] ?? 0) + wanted, allocatable[row] ?? 0));
+  if (shares.length <= 2) return Math.abs((shares[0] ?? 0) - (shares.at(-1) ?? 0)) / 2;
+  const mean = sumOf(shares, Number) / shares.length;
+  return Math.sqrt(sumOf(shares, (share) => (share - mean) * (share - mean)) / shares.length);
 }

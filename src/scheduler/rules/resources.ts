@@ -1,4 +1,3 @@
-import { entryOf } from "../../base/collections.ts";
 import { BARRED, type Failure, type Rule, type Subject } from "../rule.ts";
 import { demandOf } from "../state/demand.ts";
 import { allocationScorer } from "./allocation.ts";
@@ -25,7 +24,8 @@ export const resources: Rule = {
         for (const request of requests) {
           digits = 3 * digits + (!lacks(request, row) ? 0 : exceedsNode(request, row) ? 2 : 1);
         }
-        return digits === 0 ? undefined : entryOf(failures, digits, () => failureOf(requests, row));
+        if (digits > 0 && !failures.has(digits)) failures.set(digits, failureOf(requests, row));
+        return digits === 0 ? undefined : failures.get(digits);
       },
       reasons: (row) =>
         requests

@@ -16,7 +16,7 @@ export const taints: Rule = {
     const barring = (row: number): Taint[] => barringTaints(table.at(row).spec.taints, pod.spec.tolerations);
     return {
       scope: "labels",
-      failure: (row) => (barring(row).length > 0 ? TAINTED : undefined),
+      failure: (row) => (table.at(row).spec.taints && barring(row).length > 0 ? TAINTED : undefined),
       reasons: (row) => barring(row).map((taint) => ({ rule: "taint", taint })),
     };
   },
