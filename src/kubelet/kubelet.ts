@@ -14,7 +14,7 @@ import { warn } from "./events.ts";
 import { NODE_REGISTRATION } from "./node-status.ts";
 import { withAddresses } from "./pod-addresses.ts";
 import { closedGates, reportedStatus } from "./pod-status.ts";
-import type { PodRuntime } from "./runtime.ts";
+import type { PodRuntime, Report } from "./runtime.ts";
 
 const DEADLINE_EXCEEDED: Refusal = {
   reason: "DeadlineExceeded",
@@ -70,15 +70,11 @@ function deadlineOf({ spec: { activeDeadlineSeconds: seconds }, status: { startT
 
 function attend(pod: Pod, node: Node, runtime: PodRuntime, context: Context): WakeAt {
   const { api, store, clock } = context;
-  if (isDeleting(pod)) {
-    const stopped = stop(pod, runtime, context);
-    if (stopped) api.write(Pods, withMetadata(stopped, { deletionGracePeriodSeconds: 0 }));
-    return undefined;
-  }
+  if (isDeleting(pod)) return void finishDeletion(pod, runtime, context);
   if (isFinished(pod)) return undefined;
   if ((deadlineOf(pod) ?? Number.POSITIVE_INFINITY) <= clock.now) {
-    const stopped = stop(pod, runtime, context);
-    if (stopped) fail(stopped, DEADLINE_EXCEEDED, context);
+    const { stopped, report } = runtime.stop(pod, context);
+    if (stopped) fail(withReport(pod, report, context), DEADLINE_EXCEEDED, context);
     return undefined;
   }
   // The API gives every pod its QoS class, so one without was dumped, and is not admitted again.
@@ -92,14 +88,15 @@ function attend(pod: Pod, node: Node, runtime: PodRuntime, context: Context): Wa
   return deadline === undefined ? report.wakeAt : Math.min(deadline, report.wakeAt ?? deadline);
 }
 
-/** Returns the pod with its last status once its containers have ended. */
-function stop(pod: Pod, runtime: PodRuntime, context: Context): Pod | undefined {
+function withReport(pod: Pod, report: Report | undefined, { clock }: Context): Pod {
+  return report && !isFinished(pod) ? { ...pod, status: reportedStatus(pod, report, clock.timestamp()) } : pod;
+}
+
+function finishDeletion(pod: Pod, runtime: PodRuntime, context: Context): void {
   const { stopped, report } = runtime.stop(pod, context);
-  const latest =
-    report && !isFinished(pod)
-      ? context.api.write(Pods, { ...pod, status: reportedStatus(pod, report, context.clock.timestamp()) })
-      : pod;
-  return stopped && context.store.get(Pods, pod.metadata) ? latest : undefined;
+  // The last status is a write of its own, so that watchers see how the pod ended.
+  const latest = report ? context.api.write(Pods, withReport(pod, report, context)) : pod;
+  if (stopped) context.api.write(Pods, withMetadata(latest, { deletionGracePeriodSeconds: 0 }));
 }
 
 function refuse(pod: Pod, { reason, message }: Refusal, context: Context): WakeAt {

@@ -104,6 +104,38 @@ testIfAble("probes restart a container, and deletion gives it its grace period",
   expect(readFileSync(join(folder, "trace"), "utf8")).toBe("hook\nterm\n");
 });
 
+testIfAble("a stored cluster's pods start again, and find what they wrote to their claims", async () => {
+  const flags = ["--data", join(folderWith(), "cluster.db")];
+  const claim = config("PersistentVolumeClaim", "data", {
+    spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Mi" } } },
+  });
+  const volumes = [{ name: "data", persistentVolumeClaim: { claimName: "data" } }];
+  const first = await onPodman(flags);
+  await first.apply(
+    claim,
+    running(
+      "web",
+      `echo start >> /data/starts; ${IDLE}`,
+      { volumeMounts: [{ name: "data", mountPath: "/data" }] },
+      { volumes },
+    ),
+  );
+  await eventually(async () =>
+    expect(await first.kubectl(["exec", "web", "--", "cat", "/data/starts"])).toBe("start\n"),
+  );
+  await first.stop();
+  const { kubectl } = await onPodman(flags);
+  await eventually(async () =>
+    expect(await kubectl(["exec", "web", "--", "cat", "/data/starts"])).toBe("start\nstart\n"),
+  );
+  expect(
+    await kubectl(
+      ["run", "-i", "--rm", "--quiet", "--restart=Never", `--image=${IMAGE}`, "once", "--", "rev"],
+      "abc\n",
+    ),
+  ).toBe("cba\n");
+});
+
 testIfAble("a pod that cannot or may not start says why", async () => {
   const { apply, until, kubectl, read } = await onPodman();
   const registry = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");

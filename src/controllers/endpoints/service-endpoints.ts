@@ -29,8 +29,19 @@ interface Written {
   readonly service: Service;
   readonly slices: ReadonlySet<EndpointSlice>;
   readonly endpoints: EndpointsObject | undefined;
-  /** Only ever grows, and a name too many costs only a look. So forks and trials can share it. */
-  readonly changedPods: Set<string>;
+  readonly changes?: Change | undefined;
+}
+
+/** A list that is only ever added to at its head, so that a trial can be undone. */
+interface Change {
+  readonly podName: string;
+  readonly earlier: Change | undefined;
+}
+
+function namesIn(latest: Change | undefined): Set<string> {
+  const names: string[] = [];
+  for (let change = latest; change; change = change.earlier) names.push(change.podName);
+  return new Set(names.reverse());
 }
 
 const WRITTEN: NoteBook<Written> = { name: "written endpoints" };
@@ -80,7 +91,9 @@ export const SERVICE_ENDPOINTS: Controller = {
 function noteChange(pod: Pod, wake: (key: string) => void, store: Store): void {
   for (const service of servicesSelecting(store, pod)) {
     const key = keyOf(service.metadata);
-    store.notes(WRITTEN).get(key)?.changedPods.add(pod.metadata.name);
+    const last = store.notes(WRITTEN).get(key);
+    if (last)
+      store.notes(WRITTEN).set(key, { ...last, changes: { podName: pod.metadata.name, earlier: last.changes } });
     wake(key);
   }
 }
@@ -90,9 +103,11 @@ function update(service: Service, last: Written | undefined, context: Context): 
   const stored = slicesManagedBy(WRITER, store, service.metadata).filter((slice) => !isDeleting(slice));
   const isIntact =
     last?.service === service && last.slices.size === stored.length && stored.every((slice) => last.slices.has(slice));
-  if (isIntact && last.changedPods.size === 0 && last.endpoints === store.get(Endpoints, service.metadata)) return last;
+  if (isIntact && !last.changes && last.endpoints === store.get(Endpoints, service.metadata)) return last;
 
-  const { changed, pods } = isIntact ? changedPods(service, last.changedPods, store) : allPods(service, stored, store);
+  const { changed, pods } = isIntact
+    ? changedPods(service, namesIn(last.changes), store)
+    : allPods(service, stored, store);
   const own = stored.filter((slice) => controllerOf(slice)?.uid === service.metadata.uid);
   const families = service.spec.ipFamilies?.filter((family) => family !== "") ?? (["IPv4"] as const);
   const slices = families.flatMap((addressType) => {
@@ -117,7 +132,7 @@ function update(service: Service, last: Written | undefined, context: Context): 
     slices.filter(({ addressType }) => addressType === families[0]),
     context,
   );
-  return { service, slices: new Set(slices), endpoints, changedPods: new Set() };
+  return { service, slices: new Set(slices), endpoints };
 }
 
 interface Review {

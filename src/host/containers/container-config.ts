@@ -67,6 +67,7 @@ export function configOf(container: Container, image: Image, surroundings: Surro
     User: userOf(container, pod, image),
     Tty: container.tty,
     OpenStdin: container.stdin,
+    StdinOnce: container.stdinOnce,
     // Docker takes the name from the sandbox, and refuses to be told.
     Hostname: engine === "podman" ? hostnameOf(pod) : undefined,
     Healthcheck: { Test: ["NONE"] },

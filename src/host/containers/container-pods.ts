@@ -1,6 +1,7 @@
+import { join, resolve } from "node:path";
 import type { Duplex, Readable } from "node:stream";
 import { badRequest } from "../../api/errors.ts";
-import { ConfigMaps, Pods, Secrets } from "../../api/generated/resources.ts";
+import { ConfigMaps, PersistentVolumes, Pods, Secrets } from "../../api/generated/resources.ts";
 import type { Pod } from "../../api/generated/types.ts";
 import { keyOf } from "../../api/object.ts";
 import { isOf } from "../../api/resource.ts";
@@ -13,21 +14,23 @@ import { SIMULATED_RUNTIME } from "../../kubelet/simulated.ts";
 import type { Change, Store } from "../../store/store.ts";
 import { dial, ignore, LOOPBACK, relay } from "../traffic/flows.ts";
 import type { ClusterNetwork, ExecRequest, Execution, Flow, Live, LogRequest, PodHost } from "../traffic/pod-host.ts";
+import type { TrafficOptions } from "../traffic/traffic.ts";
 import type { EngineName } from "./engine.ts";
 import { Estate } from "./estate.ts";
 import { Gateway } from "./gateway.ts";
-import { execute, logOf } from "./processes.ts";
+import { folderOfVolume } from "./pod-volumes.ts";
+import { attach, execute, logOf } from "./processes.ts";
 import { RunningPod } from "./running-pod.ts";
 import { dialLoopback } from "./sandbox.ts";
 import { openServiceDoors } from "./service-doors.ts";
 import { messageOf } from "./setback.ts";
 
 /** Reaches the engine and sets up the pods' network. If that fails, nothing is left behind. */
-export async function openContainerPods(engine: EngineName, allowHostAccess: boolean): Promise<PodHost> {
+export async function openContainerPods(engine: EngineName, options: TrafficOptions): Promise<PodHost> {
   const estate = await Estate.reach(engine);
   try {
     await estate.establish();
-    return new ContainerPods(estate, await Gateway.start(estate), allowHostAccess);
+    return new ContainerPods(estate, await Gateway.start(estate), options);
   } catch (error) {
     await estate.close().catch(ignore);
     throw new UserError(`${engine} cannot run Berth's containers: ${messageOf(error)}`);
@@ -39,6 +42,7 @@ class ContainerPods implements PodHost {
   readonly #estate: Estate;
   readonly #gateway: Gateway;
   readonly #allowHostAccess: boolean;
+  readonly #claimsFolder: string;
   /** By uid. */
   readonly #running = new Map<string, RunningPod>();
   readonly #removals = new Set<Promise<void>>();
@@ -64,10 +68,11 @@ class ContainerPods implements PodHost {
     },
   };
 
-  constructor(estate: Estate, gateway: Gateway, allowHostAccess: boolean) {
+  constructor(estate: Estate, gateway: Gateway, { allowHostAccess = false, data }: TrafficOptions) {
     this.#estate = estate;
     this.#gateway = gateway;
     this.#allowHostAccess = allowHostAccess;
+    this.#claimsFolder = data ? resolve(`${data}-volumes`) : join(estate.podsFolder, "claims");
     void gateway.lost.then((lastWords) => {
       if (this.#live)
         console.error(
@@ -117,7 +122,10 @@ class ContainerPods implements PodHost {
     const container = this.#running.get(pod.metadata.uid)?.container(request.container);
     const id = container?.status.state?.running && container.idOf("latest");
     if (!id) throw badRequest(`container ${request.container} of pod ${pod.metadata.name} is not running`);
-    return execute(this.#estate.client, id, request);
+    const { client } = this.#estate;
+    return request.command
+      ? execute(client, id, request)
+      : attach(client, id, request.stdin, container?.spec.tty ?? false);
   }
 
   async close(): Promise<void> {
@@ -137,6 +145,7 @@ class ContainerPods implements PodHost {
       gateway: this.#gateway,
       store: cluster.store,
       allowHostAccess: this.#allowHostAccess,
+      claimsFolder: this.#claimsFolder,
       timestamp() {
         runner.tick();
         return cluster.clock.timestamp();
@@ -163,16 +172,20 @@ class ContainerPods implements PodHost {
       for (const running of this.#running.values())
         if (running.pod.metadata.namespace === after.metadata.namespace) running.refreshVolumes();
     }
-    const running = before && this.#running.get(before.metadata.uid);
-    if (!running) return;
-    if (after && isOf(Pods, after)) running.update(after);
+    if (!before) return;
+    const running = this.#running.get(before.metadata.uid);
+    if (after && isOf(Pods, after)) running?.update(after);
     if (after) return;
     this.#running.delete(before.metadata.uid);
-    // What cannot be removed now goes with the rest at exit.
-    const removal: Promise<void> = running
-      .remove()
-      .catch(ignore)
-      .finally(() => this.#removals.delete(removal));
+    if (running) this.#track(running.remove());
+    if (isOf(PersistentVolumes, before) && before.spec.persistentVolumeReclaimPolicy === "Delete") {
+      this.#track(this.#estate.removeFolder(folderOfVolume(this.#claimsFolder, before.metadata.name)));
+    }
+  }
+
+  /** What cannot be removed now goes with the rest at exit. */
+  #track(removing: Promise<void>): void {
+    const removal: Promise<void> = removing.catch(ignore).finally(() => this.#removals.delete(removal));
     this.#removals.add(removal);
   }
 }

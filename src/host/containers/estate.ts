@@ -43,12 +43,13 @@ export interface ContainerConfig {
 }
 
 const folderOf = (cluster: string): string => join(realpathSync(tmpdir()), cluster);
+const podsFolderOf = (cluster: string): string => join(folderOf(cluster), "pods");
 const emptyImageOf = (cluster: string): string => `localhost/${cluster}`;
 
 export class Estate {
   /** Of the network and the folder, and the start of every container's name. */
   readonly name: string;
-  readonly folder: string;
+  readonly podsFolder: string;
   readonly engine: Engine;
   readonly client: EngineClient;
   /** The path of Node in Berth's own containers. */
@@ -59,7 +60,7 @@ export class Estate {
 
   private constructor(name: string, engine: Engine) {
     this.name = name;
-    this.folder = folderOf(name);
+    this.podsFolder = podsFolderOf(name);
     this.engine = engine;
     this.client = engine.client;
     this.node = engine.isLocal ? "/node" : "node";
@@ -142,7 +143,7 @@ export class Estate {
       await this.#clearAway(this.name);
     } finally {
       await this.engine.close();
-      rmSync(this.folder, { recursive: true, force: true });
+      rmSync(folderOf(this.name), { recursive: true, force: true });
     }
   }
 
@@ -160,7 +161,7 @@ export class Estate {
         own.filter(({ Labels }) => CONTAINER_LABEL in Labels === isInPod).map(({ Id }) => remove(client, Id)),
       );
     }
-    await this.removeFolder(join(folderOf(cluster), "pods"));
+    await this.removeFolder(podsFolderOf(cluster));
     if (cluster !== this.name) rmSync(folderOf(cluster), { recursive: true, force: true });
     await client.call("DELETE", `/images/${emptyImageOf(cluster)}`).catch(unlessGone);
     await client.call("DELETE", `/networks/${cluster}`).catch(unlessGone);

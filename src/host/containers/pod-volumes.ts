@@ -45,6 +45,11 @@ function within(folder: string, path: string): string {
   return joined;
 }
 
+/** The name of a dumped volume was never checked, and must not lead anywhere. */
+export function folderOfVolume(claimsFolder: string, volumeName: string): string {
+  return join(claimsFolder, `volume-${encodeURIComponent(volumeName)}`);
+}
+
 function makeFolder(path: string, mode: number): string {
   // A mode given to mkdir would be cut by the umask.
   if (mkdirSync(path, { recursive: true })) chmodSync(path, mode);
@@ -66,7 +71,10 @@ export function prepareVolume(
   if (claimName) {
     const claim = facts.store.get(PersistentVolumeClaims, { namespace: facts.pod.metadata.namespace, name: claimName });
     if (!claim || !isBound(claim)) throw new Error(`the claim ${claimName} is not bound`);
-    return { path: makeFolder(within(folders.shared, claim.spec.volumeName ?? ""), OPEN_TO_ALL), isProjected: false };
+    return {
+      path: makeFolder(folderOfVolume(folders.shared, claim.spec.volumeName ?? ""), OPEN_TO_ALL),
+      isProjected: false,
+    };
   }
   const source = configMap ?? secret ?? downwardAPI ?? projected;
   if (!source && !emptyDir)

@@ -1,4 +1,5 @@
 // What can be done with a container that exists.
+import type { Socket } from "node:net";
 import { PassThrough, Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -27,10 +28,7 @@ export async function execute(
   };
   const { Id } = await client.call<{ Id: string }>("POST", `/containers/${id}/exec`, { body });
   const socket = await client.hijack(`/exec/${Id}/start`, { body: { Detach: false, Tty: tty } });
-  const output = tty ? { stdout: socket.pipe(new PassThrough()), stderr: Readable.from([]) } : splitOutput(socket);
-  const exitCode = async (): Promise<number> => {
-    await finished(socket, { writable: false });
-    socket.destroy();
+  return sessionOn(socket, tty, client, `/exec/${Id}`, async () => {
     for (;;) {
       const { Running, ExitCode } = await client.call<{ Running: boolean; ExitCode: number }>(
         "GET",
@@ -39,13 +37,36 @@ export async function execute(
       if (!Running) return ExitCode;
       await sleep(EXIT_POLL_MS);
     }
-  };
+  });
+}
+
+/** Joins a container's own process. How that ends is told in the pod's status, and not here. */
+export async function attach(
+  client: EngineClient,
+  id: string,
+  stdin: boolean,
+  hasTerminal: boolean,
+): Promise<Execution> {
+  const query = { stream: true, stdin, stdout: true, stderr: true, detachKeys: UNLIKELY_KEYS };
+  const socket = await client.hijack(`/containers/${id}/attach`, { query });
+  return sessionOn(socket, hasTerminal, client, `/containers/${id}`, async () => 0);
+}
+
+function sessionOn(
+  socket: Socket,
+  tty: boolean,
+  client: EngineClient,
+  path: string,
+  exitCode: () => Promise<number>,
+): Execution {
+  const hangUp = (): void => void socket.destroy();
+  const ended = finished(socket, { writable: false }).then(hangUp);
   return {
-    ...output,
+    ...(tty ? { stdout: socket.pipe(new PassThrough()), stderr: Readable.from([]) } : splitOutput(socket)),
     stdin: socket,
-    resize: (w, h) => void client.call("POST", `/exec/${Id}/resize`, { query: { w, h } }).catch(ignore),
-    exited: exitCode(),
-    hangUp: () => void socket.destroy(),
+    resize: (w, h) => void client.call("POST", `${path}/resize`, { query: { w, h } }).catch(ignore),
+    exited: ended.then(exitCode),
+    hangUp,
   };
 }
 

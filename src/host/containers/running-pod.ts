@@ -21,6 +21,7 @@ const RETRY_MS = 2 * SECOND;
 export interface PodSetting extends Omit<Home, "pod"> {
   readonly store: Store;
   readonly allowHostAccess: boolean;
+  readonly claimsFolder: string;
 }
 
 /** A pod's real containers, from the sandbox to the last sidecar. It works on the wall clock, and reports each change. */
@@ -41,7 +42,7 @@ export class RunningPod {
   constructor(pod: Pod, name: string, setting: PodSetting) {
     this.#pod = pod;
     this.#setting = setting;
-    this.#folder = join(setting.estate.folder, "pods", name);
+    this.#folder = join(setting.estate.podsFolder, name);
     const home = { ...setting, pod: () => this.#pod };
     const { initContainers = [], containers } = pod.spec;
     const reason = initContainers.length > 0 ? "PodInitializing" : "ContainerCreating";
@@ -181,8 +182,8 @@ export class RunningPod {
   }
 
   async #prepareVolumes(): Promise<void> {
-    const folders = { own: join(this.#folder, "volumes"), shared: join(this.#folder, "..", "claims") };
-    for (const folder of Object.values(folders)) mkdirSync(folder, { recursive: true });
+    const folders = { own: join(this.#folder, "volumes"), shared: this.#setting.claimsFolder };
+    for (const folder of Object.values(folders)) mkdirSync(folder, { recursive: true, mode: 0o700 });
     const mounted = new Set(
       allContainers(this.#pod.spec).flatMap(({ volumeMounts = [] }) => volumeMounts.map(({ name }) => name)),
     );

@@ -18,13 +18,9 @@ export function serveExec(exchange: Exchange, pod: Pod, host: PodHost): Outcome 
   const container = chosenContainer(exchange, pod);
   checkReachable(exchange, pod);
   const accept = offerWebSocket(exchange, ["v5.channel.k8s.io", "v4.channel.k8s.io"]);
-  const request = {
-    container,
-    command: query.getAll("command"),
-    stdin: isSet(query, "stdin"),
-    tty: isSet(query, "tty"),
-  };
-  if (request.command.length === 0) throw badRequest("you must specify at least 1 command");
+  const command = exchange.info.target?.subresource === "exec" ? query.getAll("command") : undefined;
+  const request = { container, command, stdin: isSet(query, "stdin"), tty: isSet(query, "tty") };
+  if (command?.length === 0) throw badRequest("you must specify at least 1 command");
   // A refusal travels inside the WebSocket too: kubectl answers a failed upgrade by trying SPDY, and hides the reason.
   accept(async (messages, close) => {
     const outcome = await host

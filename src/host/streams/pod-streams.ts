@@ -1,4 +1,3 @@
-import { badRequest } from "../../api/errors.ts";
 import { Pods } from "../../api/generated/resources.ts";
 import type { Pod } from "../../api/generated/types.ts";
 import type { Step } from "../server/exchange.ts";
@@ -15,11 +14,10 @@ export function podStreams(host: PodHost): Step {
       case "log":
         return import("./logs.ts").then(({ serveLogs }) => serveLogs(exchange, pod(), host));
       case "exec":
+      case "attach":
         return import("./exec.ts").then(({ serveExec }) => serveExec(exchange, pod(), host));
       case "portforward":
         return import("./port-forward.ts").then(({ servePortForward }) => servePortForward(exchange, pod(), host));
-      case "attach":
-        throw badRequest("Berth cannot attach to a container; use kubectl logs -f, or kubectl exec");
       default:
         return undefined;
     }

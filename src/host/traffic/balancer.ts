@@ -21,14 +21,16 @@ interface Backends {
 }
 
 interface Backend {
-  readonly endpoint: Endpoint;
+  readonly address: string;
   readonly port: number;
+  /** Absent for an address outside the cluster. */
+  readonly pod: Pod | undefined;
 }
 
 interface Turns {
   next: number;
   /** By client address. */
-  readonly affinities: Map<string, { readonly address: string | undefined; readonly until: number }>;
+  readonly affinities: Map<string, { readonly address: string; readonly until: number }>;
 }
 
 /** A condition that is left out counts as true. */
@@ -67,51 +69,48 @@ export class Balancer {
   deliver(flow: Flow, serviceKey: string, portName: string): void {
     const service = this.#cluster.store.get(Services, nameInKey(serviceKey));
     const backend = service && this.#choose(service, portName, flow.from);
-    if (!backend) return void flow.stream.destroy();
-    const {
-      addresses: [address = ""],
-      targetRef,
-    } = backend.endpoint;
-    const { store } = this.#cluster;
-    const named =
-      targetRef?.kind === "Pod"
-        ? store.get(Pods, { namespace: targetRef.namespace, name: targetRef.name ?? "" })
-        : undefined;
-    const pod: Pod | undefined = named ?? store.lookup(podsByAddress, address)[0];
-    if (pod) this.#pods.deliver(flow, pod, backend.port);
-    // The address of a pod that has just gone means nothing outside the cluster.
-    else if (targetRef?.kind === "Pod") flow.stream.destroy();
-    else relay(flow.stream, dial(flow.protocol, address, backend.port));
+    if (!backend) flow.stream.destroy();
+    else if (backend.pod) this.#pods.deliver(flow, backend.pod, backend.port);
+    else relay(flow.stream, dial(flow.protocol, backend.address, backend.port));
   }
 
   #choose(service: Service, portName: string, client: string): Backend | undefined {
     const { store, clock } = this.#cluster;
     const backends = backendsOf(store, service, portName);
     const turns = entryOf(this.#turnsOf(service), portName, () => ({ next: 0, affinities: new Map() }));
-    if (service.spec.sessionAffinity !== "ClientIP") return backendAt(backends, turns.next++);
     const last = turns.affinities.get(client);
-    const backend =
-      (last && last.until > clock.now && backendWith(backends, last.address)) || backendAt(backends, turns.next++);
-    const seconds = service.spec.sessionAffinityConfig?.clientIP?.timeoutSeconds ?? DEFAULT_AFFINITY_SECONDS;
-    turns.affinities.set(client, { address: backend?.endpoint.addresses[0], until: clock.now + seconds * SECOND });
+    let backend = last && last.until > clock.now ? backendWith(backends, last.address, store) : undefined;
+    const count = sumOf(backends, ({ endpoints }) => endpoints.length);
+    for (let tries = 0; !backend && tries < count; tries++) backend = backendAt(backends, turns.next++ % count, store);
+    if (backend && service.spec.sessionAffinity === "ClientIP") {
+      const seconds = service.spec.sessionAffinityConfig?.clientIP?.timeoutSeconds ?? DEFAULT_AFFINITY_SECONDS;
+      turns.affinities.set(client, { address: backend.address, until: clock.now + seconds * SECOND });
+    }
     return backend;
   }
 }
 
-function backendAt(backends: readonly Backends[], turn: number): Backend | undefined {
-  let at = turn % sumOf(backends, ({ endpoints }) => endpoints.length);
+/** Nothing for a pod that has gone and is listed for a moment longer: its address means nothing outside the cluster. */
+function resolved({ addresses: [address = ""], targetRef }: Endpoint, port: number, store: Store): Backend | undefined {
+  if (targetRef?.kind !== "Pod") return { address, port, pod: store.lookup(podsByAddress, address)[0] };
+  const pod = store.get(Pods, { namespace: targetRef.namespace, name: targetRef.name ?? "" });
+  return pod && isAddressable(pod) ? { address, port, pod } : undefined;
+}
+
+function backendAt(backends: readonly Backends[], position: number, store: Store): Backend | undefined {
+  let at = position;
   for (const { endpoints, port } of backends) {
     const endpoint = endpoints[at];
-    if (endpoint) return { endpoint, port };
+    if (endpoint) return resolved(endpoint, port, store);
     at -= endpoints.length;
   }
   return undefined;
 }
 
-function backendWith(backends: readonly Backends[], address: string | undefined): Backend | undefined {
+function backendWith(backends: readonly Backends[], address: string, store: Store): Backend | undefined {
   for (const { endpoints, port } of backends) {
     const endpoint = endpoints.find(({ addresses }) => addresses[0] === address);
-    if (endpoint) return { endpoint, port };
+    if (endpoint) return resolved(endpoint, port, store);
   }
   return undefined;
 }

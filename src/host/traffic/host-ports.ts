@@ -1,4 +1,5 @@
 // The ports of this machine through which Services are reached.
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { Services } from "../../api/generated/resources.ts";
 import type { LoadBalancerStatus, Service } from "../../api/generated/types.ts";
 import { nameInKey } from "../../api/object.ts";
@@ -7,6 +8,8 @@ import type { Flow, Live } from "./pod-host.ts";
 import { type CarriedPort, carriedPorts, followServices } from "./service-changes.ts";
 
 const RETRY_MS = 2000;
+/** Thousands of new Services must not keep requests waiting. */
+const CHANGES_A_TURN = 32;
 
 interface Wanted extends CarriedPort {
   readonly hostPort: number;
@@ -36,6 +39,7 @@ export class HostPorts {
   readonly #stop: () => void;
   /** Changes are made one after another, because a port may pass from one Service to the next. */
   #work: Promise<void> = Promise.resolve();
+  #enqueued = 0;
   #isClosed = false;
 
   constructor(live: Live, deliver: (flow: Flow, service: string, port: string) => void) {
@@ -62,6 +66,7 @@ export class HostPorts {
   }
 
   #enqueue(key: string): void {
+    if (++this.#enqueued % CHANGES_A_TURN === 0) this.#work = this.#work.then(() => nextTurn());
     this.#work = this.#work.then(() => (this.#isClosed ? undefined : this.#adjust(key)));
   }
 

@@ -32,7 +32,8 @@ export interface LogRequest {
 
 export interface ExecRequest {
   readonly container: string;
-  readonly command: readonly string[];
+  /** Without one, the client attaches to the container's own process. */
+  readonly command: readonly string[] | undefined;
   readonly stdin: boolean;
   readonly tty: boolean;
 }

@@ -14,6 +14,8 @@ export interface TrafficOptions {
   readonly runtime?: (typeof RUNTIMES)[number] | undefined;
   /** Lets real containers be privileged, mount the host's files and share its namespaces. */
   readonly allowHostAccess?: boolean | undefined;
+  /** The file that the cluster is kept in. What real containers write to claims is then kept in a folder beside it. */
+  readonly data?: string | undefined;
   /** By default, a free one. */
   readonly dnsPort?: number | undefined;
 }
@@ -73,8 +75,9 @@ export async function prepareTraffic(options: TrafficOptions = {}): Promise<Traf
   };
 }
 
-async function podHostFor({ runtime = "simulated", allowHostAccess = false }: TrafficOptions): Promise<PodHost> {
+async function podHostFor(options: TrafficOptions): Promise<PodHost> {
+  const { runtime = "simulated" } = options;
   if (runtime === "simulated") return new SimulatedPods();
   const { openContainerPods } = await import("../containers/container-pods.ts");
-  return openContainerPods(runtime, allowHostAccess);
+  return openContainerPods(runtime, options);
 }
