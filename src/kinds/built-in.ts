@@ -1,4 +1,5 @@
 import { BUILT_IN_RESOURCES } from "../api/generated/resources.ts";
+import { apiService } from "./cluster/api-service.ts";
 import { certificateRequest } from "./cluster/certificate-request.ts";
 import { priorityClass, runtimeClass } from "./cluster/classes.ts";
 import { event, eventsEvent } from "./cluster/event.ts";
@@ -34,6 +35,7 @@ import { controllerRevision, podTemplate } from "./workloads/templates.ts";
 
 /** The kinds that have rules of their own. */
 const DESCRIBED: readonly Kind[] = [
+  apiService,
   certificateRequest,
   priorityClass,
   runtimeClass,

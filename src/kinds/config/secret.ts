@@ -27,7 +27,7 @@ function checkRegistryLogin(entry: Field<string | undefined>): void {
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
   }
-  entry.invalid("must be a JSON object", "<secret contents redacted>");
+  entry.invalid(entry.value ? "must be a JSON object" : "unexpected end of JSON input", "<secret contents redacted>");
 }
 
 function checkType(secret: Field<Secret>): void {

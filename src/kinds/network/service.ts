@@ -1,6 +1,7 @@
+import { checkIp } from "../../api/addresses.ts";
 import { InvalidError } from "../../api/errors.ts";
 import { Services } from "../../api/generated/resources.ts";
-import type { Service, ServiceSpec } from "../../api/generated/types.ts";
+import type { Service, ServiceSpec, ServiceStatus } from "../../api/generated/types.ts";
 import { checkDns1035Label, nameRule } from "../../api/names.ts";
 import { distinct } from "../../base/collections.ts";
 import { amend, amendEach, amendSpec, fill } from "../amend.ts";
@@ -61,6 +62,11 @@ function prepare(service: Service, old: Service | undefined, world: World): Serv
   return amend(service, { spec: withoutLeftoversOf(old.spec, spec), status });
 }
 
+function withIpModes(status: ServiceStatus): ServiceStatus {
+  const ingress = amendEach(status.loadBalancer?.ingress, (entry) => fill(entry, { ipMode: entry.ip && "VIP" }));
+  return ingress ? { ...status, loadBalancer: { ingress } } : status;
+}
+
 function warnings({ metadata, spec }: Service): string[] {
   const hints = "service.kubernetes.io/topology-aware-hints";
   return [
@@ -98,6 +104,12 @@ export const service: Kind<Service> = {
   initialStatus: () => NO_BALANCER,
   prepare,
   validate: validator(checkService),
+  validateStatus: validator((object) => {
+    const ingress = object.at("status").at("loadBalancer").at("ingress");
+    if (isBalanced(object.value.spec)) ingress.each((entry) => entry.at("ip").is(checkIp));
+    else ingress.absent("may only be used when `spec.type` is 'LoadBalancer'");
+  }),
+  parts: { status: { take: ({ metadata, status }, old) => ({ ...old, metadata, status: withIpModes(status) }) } },
   warnings,
   columns: [
     NAME,

@@ -8,6 +8,7 @@ import type { Kind } from "../kind.ts";
 import { checkPodTemplate } from "../pod/spec-checks.ts";
 import { checkLabelSelector } from "../selectors.ts";
 import { daemonSetDefaults } from "./defaults.ts";
+import { validateCounts } from "./status-counts.ts";
 import {
   checkAtMostAll,
   checkCountOrPercent,
@@ -60,6 +61,7 @@ export const daemonSet: Kind<DaemonSet> = {
   initialStatus: () => NO_PODS,
   prepare,
   isNewGeneration: hasNewSpec,
+  validateStatus: validateCounts,
   validate: validator((object, old) => {
     const spec = object.at("spec");
     checkSelectorKept(spec, old?.spec);

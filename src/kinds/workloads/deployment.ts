@@ -6,6 +6,7 @@ import { goStruct } from "../go-values.ts";
 import type { Kind } from "../kind.ts";
 import { nameWarnings } from "../pod/warnings.ts";
 import { deploymentDefaults } from "./defaults.ts";
+import { validateCounts } from "./status-counts.ts";
 import {
   checkAtMostAll,
   checkCountOrPercent,
@@ -60,6 +61,7 @@ export const deployment: Kind<Deployment> = {
     },
   },
   scale: scaling(),
+  validateStatus: validateCounts,
   columns: [
     NAME,
     text("Ready", ({ spec, status }) => `${status.readyReplicas ?? 0}/${spec.replicas}`),

@@ -8,6 +8,7 @@ import type { Kind } from "../kind.ts";
 import { checkPodTemplate } from "../pod/spec-checks.ts";
 import { nameWarnings } from "../pod/warnings.ts";
 import { replicaSetDefaults, replicationControllerDefaults } from "./defaults.ts";
+import { validateCounts } from "./status-counts.ts";
 import {
   checkLasting,
   checkReplicaTemplate,
@@ -25,6 +26,7 @@ const NO_REPLICAS = { replicas: 0 };
 const alike = {
   initialStatus: () => NO_REPLICAS,
   isNewGeneration: hasNewSpec,
+  validateStatus: validateCounts,
   warnings: (set: Either, old: Either | undefined) => [
     ...(old ? [] : nameWarnings(set)),
     ...templateWarnings(set, old),

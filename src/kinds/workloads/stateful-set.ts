@@ -15,6 +15,7 @@ import type { Kind } from "../kind.ts";
 import { checkPodTemplate } from "../pod/spec-checks.ts";
 import { checkClaimSpec, claimSpecWarnings } from "../storage/claim-checks.ts";
 import { statefulSetDefaults } from "./defaults.ts";
+import { validateCounts } from "./status-counts.ts";
 import {
   checkLasting,
   checkOwnSelector,
@@ -97,6 +98,7 @@ export const statefulSet: Kind<StatefulSet> = {
   validate: validator((object, old) => checkSpec(object.at("spec"), old?.spec)),
   warnings,
   scale: scaling(),
+  validateStatus: validateCounts,
   columns: [
     NAME,
     text("Ready", ({ spec, status }) => `${status.readyReplicas ?? 0}/${spec.replicas}`),
