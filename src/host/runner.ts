@@ -21,9 +21,9 @@ export class Runner {
   readonly #faults = new Set<string>();
   /** Each waits for the cluster to work its way to a time. The earliest is first. */
   readonly #jumps: { readonly end: number; readonly done: () => void }[] = [];
-  readonly #startedAt = performance.now();
-  /** The cluster's milliseconds since the start, jumps aside, at the last tick. */
-  #elapsed = 0;
+  #tickedAt = Date.now();
+  /** What is left over of a millisecond, at a speed that is no whole number. */
+  #fraction = 0;
   #nextSlice: NodeJS.Immediate | undefined;
   #alarm: NodeJS.Timeout | undefined;
   #stopped = false;
@@ -38,9 +38,12 @@ export class Runner {
 
   /** Brings the cluster's clock up to date. Call it before a write from outside, which is stamped with that clock. */
   tick(): void {
-    const elapsed = Math.floor((performance.now() - this.#startedAt) * this.speed);
-    if (this.#jumps.length === 0) this.#cluster.clock.now += elapsed - this.#elapsed;
-    this.#elapsed = elapsed;
+    // The time of day, unlike a monotonic clock, goes on while the machine sleeps.
+    const now = Date.now();
+    const passed = Math.max(0, now - this.#tickedAt) * this.speed + this.#fraction;
+    this.#tickedAt = now;
+    this.#fraction = passed % 1;
+    if (this.#jumps.length === 0) this.#cluster.clock.now += Math.floor(passed);
   }
 
   /** For work that was queued without a write. */

@@ -43,7 +43,8 @@ async function up(words: readonly string[], flags: UpFlags): Promise<void> {
   const isDetached = process.env.BERTH_DETACHED !== undefined;
   if (flags.detach && !isDetached) return (await import("../up/detach.ts")).detach(flags, kubeconfig);
   return withCluster(flags, kubeconfig, async (session) => {
-    if (isDetached) process.send?.(summaryOf(session));
+    // The process that waits for the summary may be gone, and that is no reason to stop.
+    if (isDetached) process.send?.(summaryOf(session), () => {});
     else announce(summaryOf(session), kubeconfig, "Ctrl-C stops it.");
     await session.ended;
   });
