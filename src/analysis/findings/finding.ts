@@ -45,6 +45,8 @@ export interface Fix extends Change {
   readonly withheld?: boolean | undefined;
 }
 
+export const MOST_NODE_NAMES = 5;
+
 /** One line of evidence, often about a group of nodes. */
 export interface Detail {
   readonly text: string;

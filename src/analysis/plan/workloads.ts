@@ -9,9 +9,10 @@ import {
   ReplicationControllers,
   StatefulSets,
 } from "../../api/generated/resources.ts";
-import type { Job, LabelSelector, Pod, PodSpec, PodTemplateSpec } from "../../api/generated/types.ts";
+import type { Job, LabelSelector, Pod, PodSpec } from "../../api/generated/types.ts";
 import { controllerOf, isDeleting, type KubeObject, type Labels } from "../../api/object.ts";
 import { isActive } from "../../api/pod-state.ts";
+import { templateOf, templatePathOf } from "../../api/pod-template.ts";
 import { isOf, type Resource } from "../../api/resource.ts";
 import { compareText, countOf, groupBy, sumOf } from "../../base/collections.ts";
 import type { JsonPath } from "../../base/json.ts";
@@ -28,6 +29,8 @@ export interface Workload {
   readonly name: string;
   /** The topmost object that Berth can act on. For the pods of a custom resource, that is one of the pods. */
   readonly object: KubeObject;
+  /** The pods' direct owners: a Deployment's ReplicaSets, a CronJob's Jobs, or else `object`. */
+  readonly makers: readonly KubeObject[];
   /** The way from `object` to the pods' `metadata` and `spec`. */
   readonly templatePath: JsonPath;
   readonly labels: Labels;
@@ -35,34 +38,29 @@ export interface Workload {
   readonly selector: LabelSelector | undefined;
   /** How many pods should exist now. */
   readonly desired: number;
+  /** Whether a Deployment still has pods of an earlier template. */
+  readonly isRollingOut: boolean;
   readonly running: readonly Pod[];
   /** Pods that have no node. */
   readonly pending: readonly Pod[];
   readonly succeeded: readonly Pod[];
 }
 
-interface Wish {
-  readonly template: PodTemplateSpec | undefined;
-  readonly selector?: LabelSelector | undefined;
-  readonly desired: number;
-}
-
-/** How one kind asks for pods, and the kind that it makes them through. */
+/** How many pods one kind asks for, and the kind that it makes them through. */
 interface Maker<T extends KubeObject = KubeObject> {
   readonly resource: Resource<T>;
-  readonly templatePath: JsonPath;
   readonly through?: Resource;
-  wish(object: T, store: Store): Wish;
+  desired(object: T, store: Store): number;
+  selector?(object: T): LabelSelector;
 }
 
-const TEMPLATE = ["spec", "template"];
-const maker = <T extends KubeObject>(described: Maker<T>): Maker => described;
-
-const replicated = ({ spec }: { spec: Omit<Wish, "desired"> & { replicas?: number | undefined } }): Wish => ({
-  template: spec.template,
-  selector: spec.selector,
-  desired: spec.replicas ?? 1,
+const maker = <T extends KubeObject>(resource: Resource<T>, rest: NoInfer<Omit<Maker<T>, "resource">>): Maker => ({
+  resource,
+  ...rest,
 });
+
+const replicas = ({ spec }: { spec: { replicas?: number | undefined } }): number => spec.replicas ?? 1;
+const selector = ({ spec }: { spec: { selector: LabelSelector } }): LabelSelector => spec.selector;
 
 function podsWantedBy({ spec, status }: Job): number {
   if (status.conditions?.some(({ type, status }) => status === "True" && type !== "Suspended")) return 0;
@@ -71,48 +69,18 @@ function podsWantedBy({ spec, status }: Job): number {
 }
 
 const MAKERS: readonly Maker[] = [
-  maker({ resource: Deployments, templatePath: TEMPLATE, through: ReplicaSets, wish: replicated }),
-  maker({ resource: StatefulSets, templatePath: TEMPLATE, wish: replicated }),
-  maker({
-    resource: ReplicaSets,
-    templatePath: TEMPLATE,
-    wish: ({ spec }) => replicated({ spec: { template: undefined, ...spec } }),
-  }),
-  maker({
-    resource: ReplicationControllers,
-    templatePath: TEMPLATE,
-    wish: ({ spec }) =>
-      replicated({ spec: { template: undefined, ...spec, selector: { matchLabels: spec.selector } } }),
-  }),
-  maker({
-    resource: DaemonSets,
-    templatePath: TEMPLATE,
-    wish: ({ spec, status }) => ({ ...spec, desired: status.desiredNumberScheduled ?? 0 }),
-  }),
-  maker({
-    resource: Jobs,
-    templatePath: TEMPLATE,
-    wish: (job) => ({ template: job.spec.template, desired: podsWantedBy(job) }),
-  }),
-  maker({
-    resource: CronJobs,
-    templatePath: ["spec", "jobTemplate", ...TEMPLATE],
-    through: Jobs,
-    wish: (cron, store) => ({
-      template: cron.spec.jobTemplate.spec?.template,
-      desired: sumOf(ownedBy(store, Jobs, cron), podsWantedBy),
-    }),
-  }),
-  maker({ resource: Pods, templatePath: [], wish: (pod) => ({ template: pod, desired: isActive(pod) ? 1 : 0 }) }),
+  maker(Deployments, { through: ReplicaSets, desired: replicas, selector }),
+  maker(StatefulSets, { desired: replicas, selector }),
+  maker(ReplicaSets, { desired: replicas, selector }),
+  maker(ReplicationControllers, { desired: replicas, selector: ({ spec }) => ({ matchLabels: spec.selector }) }),
+  maker(DaemonSets, { desired: ({ status }) => status.desiredNumberScheduled ?? 0, selector }),
+  maker(Jobs, { desired: podsWantedBy }),
+  maker(CronJobs, { through: Jobs, desired: (cron, store) => sumOf(ownedBy(store, Jobs, cron), podsWantedBy) }),
+  maker(Pods, { desired: (pod) => (isActive(pod) ? 1 : 0) }),
 ];
 
 const makerOf = (reference: { readonly apiVersion?: string; readonly kind: string }): Maker | undefined =>
   MAKERS.find(({ resource }) => isOf(resource, reference));
-
-/** Where a manifest of this kind describes pods, if it does. */
-export function templatePathOf(kind: string): JsonPath | undefined {
-  return MAKERS.find(({ resource }) => resource.kind === kind)?.templatePath;
-}
 
 function ownerOf(store: Store, object: KubeObject): KubeObject | undefined {
   const reference = controllerOf(object);
@@ -139,11 +107,14 @@ export function workloadIdOf(store: Store, object: KubeObject): ObjectId {
 export function workloadOf(store: Store, part: KubeObject): Workload | undefined {
   const object = topOwnerOf(store, part);
   const made = makerOf(object);
-  const wish = made?.wish(object, store);
-  if (!made || !wish?.template?.spec) return undefined;
+  const template = templateOf(object);
+  if (!made || !template?.spec) return undefined;
+  const makers = made.through ? ownedBy(store, made.through, object) : [object];
   const id = workloadIdOf(store, object);
   const [kind = "", namespace = "", name = ""] = id.split("/");
-  const pods = podsUnder(store, object, made, kind);
+  const pods = isOf(Pods, object)
+    ? podsBeside(store, object, kind)
+    : makers.flatMap((each) => ownedBy(store, Pods, each));
   const byState = groupBy(pods, stateOf);
   return {
     id,
@@ -151,11 +122,13 @@ export function workloadOf(store: Store, part: KubeObject): Workload | undefined
     namespace,
     name,
     object,
-    templatePath: made.templatePath,
-    labels: wish.template.metadata?.labels ?? {},
-    spec: wish.template.spec,
-    selector: wish.selector,
-    desired: kind === object.kind ? wish.desired : countOf(pods, isActive),
+    makers,
+    templatePath: templatePathOf(object) ?? [],
+    labels: template.metadata?.labels ?? {},
+    spec: template.spec,
+    selector: made.selector?.(object),
+    desired: kind === object.kind ? made.desired(object, store) : countOf(pods, isActive),
+    isRollingOut: isOf(Deployments, object) && (object.status.updatedReplicas ?? 0) < (object.status.replicas ?? 0),
     running: byState.get("running") ?? [],
     pending: byState.get("pending") ?? [],
     succeeded: byState.get("succeeded") ?? [],
@@ -167,12 +140,8 @@ function stateOf(pod: Pod): "running" | "pending" | "succeeded" | "over" {
   return pod.status.phase === "Succeeded" ? "succeeded" : "over";
 }
 
-function podsUnder(store: Store, object: KubeObject, { through }: Maker, kind: string): Pod[] {
-  if (!isOf(Pods, object)) {
-    const makers = through ? ownedBy(store, through, object) : [object];
-    return makers.flatMap((each) => ownedBy(store, Pods, each));
-  }
-  return kind === Pods.kind ? [object] : store.lookup(byOwner(Pods), controllerOf(object)?.uid ?? "");
+function podsBeside(store: Store, pod: Pod, workloadKind: string): Pod[] {
+  return workloadKind === Pods.kind ? [pod] : store.lookup(byOwner(Pods), controllerOf(pod)?.uid ?? "");
 }
 
 /** The workloads that these objects are or belong to, each once, in order of id. */
@@ -193,6 +162,16 @@ export function workloadsAmong(store: Store, objects: Iterable<KubeObject>): Wor
 export function workloadsOf(store: Store, namespace?: string): Workload[] {
   const objects = MAKERS.flatMap(({ resource }) => store.list(resource, namespace));
   return workloadsAmong(store, objects);
+}
+
+/** The way to a field of the workload's pod spec. */
+export function inSpec({ templatePath }: Pick<Workload, "templatePath">, ...path: JsonPath): JsonPath {
+  return [...templatePath, "spec", ...path];
+}
+
+/** How many of the desired pods do not exist at all. */
+export function missingPods({ desired, running, pending }: Workload): number {
+  return Math.max(0, desired - running.length - pending.length);
 }
 
 /** `2 of 3 run`. */

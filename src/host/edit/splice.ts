@@ -68,12 +68,13 @@ function endOf(text: string, node: unknown): number {
 function holderOf(text: string, path: Path): Holder {
   const root = parse(text).contents;
   const isJson = isCollection(root) && root.flow === true;
-  const open = (node: unknown): Holder => {
+  const open = (node: unknown, parent?: Holder): Holder => {
     if (!isCollection(node)) throw new SpliceError("the field is written through an alias or a merge key");
     const entries = node.items.map((item, at) => entryOf(text, item, at, node.flow === true));
-    return { node, entries, style: isJson ? "json" : node.flow ? "flow" : "block" };
+    const isFlow = node.flow && (entries.length > 0 || parent?.style !== "block");
+    return { node, entries, style: isJson ? "json" : isFlow ? "flow" : "block" };
   };
-  return path.slice(0, -1).reduce((holder, step) => open(entryAt(holder, [step])?.value), open(root));
+  return path.slice(0, -1).reduce((holder, step) => open(entryAt(holder, [step])?.value, holder), open(root));
 }
 
 function entryOf(text: string, item: unknown, at: number, inFlow: boolean): Entry {
@@ -126,6 +127,13 @@ function paste(text: string, holder: Holder, path: Path, entryAtColumn: (column:
   const { node, entries, style } = holder;
   const next = isMap(node) ? undefined : entryAt(holder, path);
   const neighbour = next ?? entries.at(-1);
+  if (!neighbour && style === "block") {
+    // An empty `{}` or `[]` gives way to a block.
+    const { holder: parent, entry } = existing(text, path.slice(0, -1));
+    const column = columnOf(text, entry.start) + (isMap(node) || !isMap(parent.node) ? 2 : 0);
+    if (!isMap(parent.node)) return cut(text, entry.start + 1, entry.end, ` ${entryAtColumn(column)}`);
+    return cut(text, entry.keyEnd, entry.end, `:\n${" ".repeat(column)}${entryAtColumn(column)}`);
+  }
   if (!neighbour) {
     const inside = (node.range?.[0] ?? 0) + 1;
     return cut(text, inside, inside, entryAtColumn(0));

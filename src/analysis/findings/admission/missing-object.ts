@@ -1,0 +1,83 @@
+import type { Resource } from "../../../api/resource.ts";
+import type { JsonObject, JsonPath } from "../../../base/json.ts";
+import { listed } from "../../../base/wording.ts";
+import { nearMisses } from "../../fixes/near-miss.ts";
+import { eachOf, type Risk, remedy } from "../../fixes/remedy.ts";
+import { idOf, titleOf } from "../../plan/object-id.ts";
+import type { Scene } from "../../plan/scene.ts";
+import type { ObjectId } from "../finding.ts";
+import type { Diagnosis } from "../rule.ts";
+
+/** A field that names an object which is not there. */
+export interface Dangling {
+  readonly object: ObjectId;
+  readonly path: JsonPath;
+  readonly headline: string;
+  readonly resource: Resource;
+  readonly name: string;
+  readonly namespace?: string | undefined;
+  /** The fields of an object that would do, and what it would cost to make. */
+  readonly standIn?: { readonly risk: Risk; readonly fields: JsonObject; readonly saying?: string } | undefined;
+  /** Whether the field may be left out. */
+  readonly isOptional?: boolean;
+  /** Whether another object of the kind might serve as well. */
+  readonly anyWillDo?: boolean;
+}
+
+/** All the fields that name the same missing object are one finding. */
+export function missingObject(dangling: Dangling, { cluster: { store } }: Scene): Diagnosis {
+  const { object, path, headline, resource, name, standIn } = dangling;
+  const { apiVersion, kind } = resource;
+  const namespace = resource.namespaced ? dangling.namespace : undefined;
+  const missing = idOf(kind, { namespace, name });
+  return {
+    object,
+    cause: missing,
+    roots: [{ object: missing }],
+    account() {
+      const names = store
+        .list(resource, namespace)
+        .map(({ metadata }) => metadata.name)
+        .sort();
+      const slips = nearMisses(name, names);
+      const near = slips.length === 0 && dangling.anyWillDo ? names : slips;
+      const elsewhere = store
+        .list(resource)
+        .filter(({ metadata }) => metadata.name === name)
+        .map(({ metadata }) => metadata.namespace ?? "");
+      const create = { apiVersion, kind, metadata: { name, ...(namespace && { namespace }) }, ...standIn?.fields };
+      return {
+        path,
+        headline,
+        details: [
+          `${titleOf(missing)} does not exist${near.length > 0 ? `; there is ${listed(near)}` : ""}`,
+          ...(elsewhere.length > 0
+            ? [`one of that name is in the namespace ${listed(elsewhere)}, out of these pods' reach`]
+            : []),
+        ],
+        remedies: [
+          ...eachOf(near, (to) =>
+            remedy(
+              slips.length > 0 ? "correction" : "concession",
+              `Name the ${kind} ${to} instead of ${name}`,
+              object,
+              { set: path, to },
+            ),
+          ),
+          ...(standIn
+            ? [
+                {
+                  summary: `Create the ${titleOf(missing)}${standIn.saying ?? ""}`,
+                  risk: standIn.risk,
+                  alterations: [{ object: missing, create }],
+                },
+              ]
+            : []),
+          ...(dangling.isOptional
+            ? [remedy("sacrifice", `Remove ${path.at(-1)}: ${name}`, object, { remove: path })]
+            : []),
+        ],
+      };
+    },
+  };
+}

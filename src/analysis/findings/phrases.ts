@@ -1,0 +1,38 @@
+import { formatPath } from "../../api/decode.ts";
+import type { Labels } from "../../api/object.ts";
+import type { JsonPath } from "../../base/json.ts";
+import { counted } from "../../base/wording.ts";
+import { placeOf } from "../../cluster/document.ts";
+import { titleOf } from "../plan/object-id.ts";
+import type { Scene } from "../plan/scene.ts";
+import type { Workload } from "../plan/workloads.ts";
+import type { ObjectId } from "./finding.ts";
+
+/** `app=web`. */
+export const label = (key: string, value: string): string => `${key}=${value || '""'}`;
+
+/** `app=web, tier=front`. */
+export function labelList(labels: Labels): string {
+  return Object.entries(labels)
+    .map(([key, value]) => label(key, value))
+    .join(", ");
+}
+
+/** The end of a path, which is enough where the line is known: `nodeSelector.edge`. */
+export function fieldName(path: JsonPath): string {
+  const names = path.flatMap((step, at) => (typeof step === "string" ? [at] : []));
+  return formatPath(path.slice(names.at(-2) ?? 0));
+}
+
+/** `ResourceQuota shop/budget (quota.yaml:7)`. */
+export function cited(scene: Scene, id: ObjectId, path?: JsonPath): string {
+  const document = scene.documentOf(id);
+  return document?.lineOf(path) === undefined ? titleOf(id) : `${titleOf(id)} (${placeOf(document, path)})`;
+}
+
+/** `2 of 3 pods run; 1 stays Pending`. */
+export function pendingHeadline({ kind, running, pending, desired, isRollingOut }: Workload): string {
+  if (kind === "Pod") return "it stays Pending";
+  if (isRollingOut) return `its rollout stalls: ${counted(pending.length, "new pod stays", "new pods stay")} Pending`;
+  return `${running.length} of ${counted(desired, "pod runs", "pods run")}; ${counted(pending.length, "stays", "stay")} Pending`;
+}

@@ -1,0 +1,89 @@
+import { limitRange } from "./admission/limit-range.ts";
+import { missingClass } from "./admission/missing-class.ts";
+import { missingNamespace } from "./admission/missing-namespace.ts";
+import { missingServiceAccount } from "./admission/missing-service-account.ts";
+import { podSecurity } from "./admission/pod-security.ts";
+import { quotaExceeded } from "./admission/quota-exceeded.ts";
+import { quotaNeedsResources } from "./admission/quota-needs-resources.ts";
+import { unitMistake } from "./admission/unit-mistake.ts";
+import { dependsOnTies } from "./limits/depends-on-ties.ts";
+import { neverSettles } from "./limits/never-settles.ts";
+import { notModelled } from "./limits/not-modelled.ts";
+import { emptyTerm } from "./pending/empty-term.ts";
+import { nodeRequirements } from "./pending/node-requirements.ts";
+import { unboundClaim } from "./pending/unbound-claim.ts";
+import { unschedulable } from "./pending/unschedulable.ts";
+import { antiAffinityNamespaces } from "./placed/anti-affinity-namespaces.ts";
+import { daemonSetSkipsNodes } from "./placed/daemonset-skips-nodes.ts";
+import { evicted } from "./placed/evicted.ts";
+import { ineffectiveRule } from "./placed/ineffective-rule.ts";
+import { nodeNameBypass } from "./placed/node-name-bypass.ts";
+import { oredTerms } from "./placed/ored-terms.ts";
+import { overlappingSelectors } from "./placed/overlapping-selectors.ts";
+import { preempted } from "./placed/preempted.ts";
+import { toleratesCordon } from "./placed/tolerates-cordon.ts";
+import { volumeMultiAttach } from "./placed/volume-multi-attach.ts";
+import { duplicateObject } from "./refused/duplicate-object.ts";
+import { immutableField } from "./refused/immutable-field.ts";
+import { invalidLabel } from "./refused/invalid-label.ts";
+import { invalidValue } from "./refused/invalid-value.ts";
+import { nodePort } from "./refused/node-port.ts";
+import { refused } from "./refused/refused.ts";
+import { removedApi } from "./refused/removed-api.ts";
+import { selectorMismatch } from "./refused/selector-mismatch.ts";
+import { unknownField } from "./refused/unknown-field.ts";
+import { unknownKind } from "./refused/unknown-kind.ts";
+import { wrongType } from "./refused/wrong-type.ts";
+import { rolloutSkews } from "./rollout/rollout-skews.ts";
+import { rolloutStalls } from "./rollout/rollout-stalls.ts";
+import type { Rule } from "./rule.ts";
+import { servicePodsNotRunning } from "./services/service-pods-not-running.ts";
+import { serviceSelectsNothing } from "./services/service-selects-nothing.ts";
+import { serviceSelectsTooMuch } from "./services/service-selects-too-much.ts";
+import { serviceTargetPort } from "./services/service-target-port.ts";
+
+/** Every finding. A refusal goes to the first rule that explains it, so the particular come before the general. */
+export const RULES: readonly Rule[] = [
+  removedApi,
+  unknownKind,
+  unknownField,
+  wrongType,
+  immutableField,
+  selectorMismatch,
+  invalidLabel,
+  nodePort,
+  missingNamespace,
+  missingServiceAccount,
+  missingClass,
+  quotaExceeded,
+  quotaNeedsResources,
+  limitRange,
+  podSecurity,
+  invalidValue,
+  refused,
+  duplicateObject,
+  unitMistake,
+  unschedulable,
+  unboundClaim,
+  emptyTerm,
+  nodeRequirements,
+  serviceSelectsNothing,
+  serviceTargetPort,
+  servicePodsNotRunning,
+  serviceSelectsTooMuch,
+  overlappingSelectors,
+  oredTerms,
+  toleratesCordon,
+  antiAffinityNamespaces,
+  nodeNameBypass,
+  daemonSetSkipsNodes,
+  ineffectiveRule,
+  volumeMultiAttach,
+  preempted,
+  evicted,
+  rolloutStalls,
+  rolloutSkews,
+  neverSettles,
+  notModelled,
+  dependsOnTies,
+];

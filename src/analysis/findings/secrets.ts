@@ -1,0 +1,41 @@
+// Keeps a Secret's data and environment values out of reports.
+import type { FieldError } from "../../api/field-error.ts";
+import { Secrets } from "../../api/generated/resources.ts";
+import type { JsonPath } from "../../base/json.ts";
+import type { Manifest } from "../../cluster/document.ts";
+import { pathOf } from "../fixes/edits.ts";
+import { changesOf, type Fix, type ObjectId } from "./finding.ts";
+
+export function isSecretAt(object: ObjectId, path: JsonPath): boolean {
+  if (object.startsWith(`${Secrets.kind}/`)) return !["apiVersion", "kind", "metadata", "type"].includes(`${path[0]}`);
+  return path.includes("env") && !["name", "valueFrom"].some((field) => path.includes(field, path.indexOf("env")));
+}
+
+/** The fix, without its patches if they would show such a value. */
+export function withoutSecrets(fix: Fix): Fix {
+  const shows = changesOf(fix).some(({ object, patch }) =>
+    patch.some(
+      (step) =>
+        "value" in step && (isSecretAt(object, pathOf(step.path)) || JSON.stringify(step.value).includes('"env":')),
+    ),
+  );
+  return shows ? { ...fix, patch: [], also: undefined, withheld: true } : fix;
+}
+
+/** The API server echoes whole structs, and differences between them. Only plain values and labels are safe to pass on. */
+export function safeError(object: ObjectId, error: FieldError): FieldError {
+  const isPlain = typeof error.value !== "object" || /(labels|selector|values)$/i.test(error.field);
+  const value = isPlain && !isSecretAt(object, error.field.split(/[.[\]]+/)) ? error.value : undefined;
+  return { ...error, value, detail: error.detail?.split("\n")[0] };
+}
+
+/** The places of all such values in a manifest. */
+export function secretPathsIn(json: Manifest): JsonPath[] {
+  const within = (value: unknown, path: JsonPath): JsonPath[] => {
+    if (typeof value !== "object" || value === null) return isSecretAt(`${json.kind}/`, path) ? [path] : [];
+    return Object.entries(value).flatMap(([key, inner]) =>
+      within(inner, [...path, Array.isArray(value) ? Number(key) : key]),
+    );
+  };
+  return within(json, []);
+}

@@ -1,0 +1,170 @@
+// Remedies for the validation errors that people run into most.
+import { type JsonPath, valueAt } from "../../base/json.ts";
+import type { MistakeOf } from "../findings/mistakes.ts";
+import { fieldName } from "../findings/phrases.ts";
+import { labelsAt } from "./labels.ts";
+import { nearMisses } from "./near-miss.ts";
+import { eachOf, type Remedy, type Risk, remedy } from "./remedy.ts";
+
+type Invalid = MistakeOf<"invalid">;
+
+const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
+const RESOURCES = ["cpu", "memory", "ephemeral-storage", "storage"];
+const SYNONYMS: readonly (readonly [RegExp, ...string[]])[] = [
+  [/^(equals?|is|==?|in)$/i, "In", "Equal"],
+  [/^(notequals?|!=)$/i, "NotIn"],
+  [/^notexists?$/i, "DoesNotExist"],
+  [/^(mem|ram)$/i, "memory"],
+];
+
+const at = ({ document }: Invalid, path: JsonPath): unknown => valueAt(document.json, path);
+const beside = ({ path }: Invalid, field: string): JsonPath => [...path.slice(0, -1), field];
+const listAt = (mistake: Invalid, path: JsonPath): unknown[] => [at(mistake, path) ?? []].flat();
+
+function setting({ object }: Invalid, risk: Risk, path: JsonPath, to: string | number): Remedy {
+  return remedy(risk, `Set ${fieldName(path)} to ${to}`, object, { set: path, to });
+}
+
+function meantAmong(written: string, allowed: readonly string[]): string[] {
+  const synonyms = SYNONYMS.flatMap(([pattern, ...words]) => (pattern.test(written) ? words : []));
+  const known = allowed.filter((each) => synonyms.includes(each));
+  return known.length > 0 ? known : nearMisses(written, allowed);
+}
+
+/** The allowed value that was meant, or else each of a few. */
+function oneOf(mistake: Invalid, allowed: readonly string[]): Remedy[] {
+  const meant = meantAmong(`${at(mistake, mistake.path) ?? ""}`, allowed);
+  const risk = meant.length > 0 || allowed.length === 1 ? "correction" : "adjustment";
+  return eachOf(meant.length > 0 ? meant : allowed, (value) => setting(mistake, risk, mistake.path, value));
+}
+
+function oneNameEach(mistake: Invalid): Remedy[] {
+  const { object, path } = mistake;
+  const [terms, fields] = [path.slice(0, -4), path.slice(0, -2)];
+  const [first, ...others] = listAt(mistake, path);
+  const naming = (name: unknown): unknown => ({ ...Object(at(mistake, path.slice(0, -1))), values: [name] });
+  const termFor = (name: unknown): unknown => ({
+    ...Object(at(mistake, path.slice(0, -3))),
+    matchFields: listAt(mistake, fields).with(Number(path.at(-2)), naming(name)),
+  });
+  const excludes = at(mistake, beside(mistake, "operator")) === "NotIn";
+  const added = others.map((name) =>
+    excludes ? { append: fields, item: naming(name) } : { append: terms, item: termFor(name) },
+  );
+  const summary = `Give each node name a ${excludes ? "requirement" : "term"} of its own`;
+  return first === undefined ? [] : [remedy("correction", summary, object, { set: path, to: [first] }, ...added)];
+}
+
+function withinLimit(mistake: Invalid, resource: string): Remedy[] {
+  const [requests, limits] = [beside(mistake, "requests"), beside(mistake, "limits")];
+  const [request, limit] = [requests, limits].map((path) => labelsAt(mistake.document.json, path)[resource]);
+  return [
+    ...(request ? [setting(mistake, "adjustment", [...limits, resource], request)] : []),
+    ...(limit ? [setting(mistake, "concession", [...requests, resource], limit)] : []),
+  ];
+}
+
+/** Each pattern is tried on `field: detail`, and its first group goes to the function. */
+const CURES: readonly (readonly [RegExp, (mistake: Invalid, captured: string) => Remedy[]])[] = [
+  [/(?:supported|valid) values: (.*)/, (mistake, list) => oneOf(mistake, list.match(/(?<=")[^", ]+(?=")/g) ?? [])],
+  [/operator: not a valid selector operator/, (mistake) => oneOf(mistake, OPERATORS)],
+  [/matchFields\[\d+\]\.values: must be only one value/, oneNameEach],
+  [
+    /matchFields\[\d+\]\.key: not a valid field selector key/,
+    ({ object, path }) => [
+      remedy("correction", "Match the label with matchExpressions, not matchFields", object, {
+        move: path.slice(0, -2),
+        to: [...path.slice(0, -3), "matchExpressions"],
+      }),
+    ],
+  ],
+  [
+    /values: may not be specified when/,
+    (mistake) => [
+      setting(
+        mistake,
+        "adjustment",
+        beside(mistake, "operator"),
+        at(mistake, beside(mistake, "operator")) === "Exists" ? "In" : "NotIn",
+      ),
+    ],
+  ],
+  [
+    /values: must be specified when/,
+    (mistake) => [
+      setting(
+        mistake,
+        "adjustment",
+        beside(mistake, "operator"),
+        at(mistake, beside(mistake, "operator")) === "In" ? "Exists" : "DoesNotExist",
+      ),
+    ],
+  ],
+  [/operator: value must be empty/, (mistake) => [setting(mistake, "correction", mistake.path, "Equal")]],
+  [/operator: operator must be Exists/, (mistake) => [setting(mistake, "concession", mistake.path, "Exists")]],
+  [
+    /effect: effect must be 'NoExecute'/,
+    (mistake) => [
+      remedy("correction", "Remove tolerationSeconds, which only NoExecute has", mistake.object, {
+        remove: beside(mistake, "tolerationSeconds"),
+      }),
+    ],
+  ],
+  [/requests: must be (?:less than or )?equal to (\S+) limit/, withinLimit],
+  [
+    /limits: Limit must be set/,
+    (mistake) =>
+      Object.keys(labelsAt(mistake.document.json, beside(mistake, "requests")))
+        .filter((name) => !RESOURCES.includes(name))
+        .flatMap((name) => withinLimit(mistake, name)),
+  ],
+  [
+    /(?:requests|limits|hard)\[(.*)\]: must be a standard resource/,
+    ({ object, path }, name) =>
+      eachOf(meantAmong(name, RESOURCES), (to) =>
+        remedy("correction", `Rename ${name} to ${to}`, object, { move: path, to: [...path.slice(0, -1), to] }),
+      ),
+  ],
+  [
+    /volumeMounts\[\d+\]\.name: $/,
+    (mistake) => {
+      const names = listAt(mistake, [...mistake.templatePath, "spec", "volumes"]).map(
+        (volume) => `${valueAt(volume, ["name"])}`,
+      );
+      return oneOf(mistake, names);
+    },
+  ],
+  [
+    /^spec\.ports\[\d+\]\.name: $/,
+    (mistake) => [setting(mistake, "correction", mistake.path, `port-${at(mistake, beside(mistake, "port"))}`)],
+  ],
+  [
+    /(?:RFC 1123|DNS-1035|must contain only alpha-numeric)/,
+    (mistake) => {
+      const name = `${at(mistake, mistake.path)}`
+        .toLowerCase()
+        .replace(/[^-a-z\d]+/g, "-")
+        .replace(/^-+|-+$/g, "");
+      return [setting(mistake, "correction", mistake.path, name)];
+    },
+  ],
+  [
+    /topologyKey: can not be empty/,
+    (mistake) => [setting(mistake, "adjustment", mistake.path, "kubernetes.io/hostname")],
+  ],
+  [/weight: must be in the range/, (mistake) => [setting(mistake, "adjustment", mistake.path, 100)]],
+  [
+    /(?:maxSkew: must be greater|maxUnavailable: may not be 0)/,
+    (mistake) => [setting(mistake, "adjustment", mistake.path, 1)],
+  ],
+];
+
+export function remediesForInvalid(mistake: Invalid): Remedy[] {
+  const { object, path, error } = mistake;
+  const cures = CURES.flatMap(([pattern, cure]) => {
+    const found = pattern.exec(`${error.field}: ${error.detail ?? ""}`);
+    return found ? cure(mistake, found[1] ?? "") : [];
+  });
+  const mayGo = error.type === "FieldValueForbidden" || /^can only use|may not be/.test(error.detail ?? "");
+  return mayGo ? [...cures, remedy("concession", `Remove ${fieldName(path)}`, object, { remove: path })] : cures;
+}

@@ -1,0 +1,171 @@
+// Tries remedies, the least risky first, and joins those that help but are not enough with the remedies for what is left.
+import { distinct, groupBy, sumOf } from "../../base/collections.ts";
+import { Heap } from "../../base/heap.ts";
+import type { Baseline } from "../findings/baseline.ts";
+import { accountOf, diagnose, type Problem, rootsAmong, type Subjects, sufferersOf } from "../findings/diagnose.ts";
+import { type Change, type Fix, isAtLeast, type ObjectId } from "../findings/finding.ts";
+import { titleOf } from "../plan/object-id.ts";
+import type { Scene } from "../plan/scene.ts";
+import { patchFor } from "./edits.ts";
+import { describeOutcome } from "./outcome.ts";
+import { type Remedy, RISKS } from "./remedy.ts";
+import type { Trial } from "./trial.ts";
+
+export interface Search {
+  readonly scene: Scene;
+  readonly trial: Trial;
+  readonly baseline: Baseline;
+  readonly mostFixes: number;
+  readonly mostTrials: number;
+}
+
+/** Remedies in a row. Each was thought of with the ones before it in place. */
+interface Candidate {
+  readonly remedies: readonly Remedy[];
+  readonly changes: readonly Change[];
+  readonly cost: number;
+  /** The candidate without its last remedy, and the problem that was left then. */
+  readonly before: Candidate | undefined;
+  readonly left: Pick<Problem, "key" | "extent">;
+}
+
+interface Verdict {
+  readonly fix?: Fix;
+  /** The problem is gone, but it had hidden another. */
+  readonly isPartial?: boolean;
+  readonly sequels: readonly Candidate[];
+}
+
+const MOST_REMEDIES = 3;
+const MOST_CORRECTIONS = 24;
+
+export function searchFixes(search: Search, problem: Problem, remedies: readonly Remedy[]): Fix[] {
+  const order = new Map<Candidate, number>();
+  const queue = new Heap<Candidate>((a, b) => (a.cost - b.cost || (order.get(a) ?? 0) - (order.get(b) ?? 0)) < 0);
+  const seen = new Set<string>();
+  const offer = (candidate: Candidate): void => {
+    const signature = JSON.stringify(summariesOf(candidate).sort());
+    if (seen.has(signature)) return;
+    seen.add(signature);
+    order.set(candidate, order.size);
+    queue.push(candidate);
+  };
+  for (const remedy of remedies) extended(undefined, remedy, problem, search.scene).forEach(offer);
+
+  const cures: { candidate: Candidate; fix: Fix; isPartial: boolean }[] = [];
+  const whole = (): typeof cures => cures.filter(({ isPartial }) => !isPartial);
+  for (let trials = 0; trials < search.mostTrials && whole().length < search.mostFixes; ) {
+    const candidate = queue.pop();
+    if (!candidate) break;
+    if (whole().some((cure) => includes(candidate, cure.candidate))) continue;
+    const { fix, isPartial = false, sequels } = judge(search, problem, candidate);
+    trials += isCorrection(candidate) ? 0.5 : 1;
+    if (fix) cures.push({ candidate, fix, isPartial });
+    sequels.forEach(offer);
+  }
+
+  // A correction is worth making even when it only uncovers the next problem. Anything else is, for lack of better.
+  const isWorthIt = ({ candidate, isPartial }: (typeof cures)[number]): boolean =>
+    !isPartial || !whole().some((cure) => !isCorrection(candidate) || isCorrection(cure.candidate));
+  const shown = cures
+    .filter(isWorthIt)
+    .filter(
+      (cure, _, all) =>
+        !all.some(
+          (other) => other !== cure && other.isPartial === cure.isPartial && includes(cure.candidate, other.candidate),
+        ),
+    );
+  return shown.slice(0, search.mostFixes).map(({ candidate, fix }) => {
+    const hasEqual = shown.some((other) => other.candidate !== candidate && other.candidate.cost === candidate.cost);
+    return hasEqual || candidate.remedies.some(({ isGuess }) => isGuess) ? { ...fix, tied: true } : fix;
+  });
+}
+
+const summariesOf = ({ remedies }: Candidate): string[] => remedies.map(({ summary }) => summary);
+const gistOf = ({ gist, summary }: Remedy): string => gist ?? summary;
+const isCorrection = ({ remedies }: Candidate): boolean => remedies.every(({ risk }) => risk === "correction");
+
+/** Whether one candidate does all that the other does. Sizes of one remedy count as the same. */
+function includes(larger: Candidate, smaller: Candidate): boolean {
+  return smaller.remedies.every((remedy) => larger.remedies.map(gistOf).includes(gistOf(remedy)));
+}
+
+/** The candidate with one more remedy, which is meant for the scene that the candidate leads to. */
+function extended(before: Candidate | undefined, remedy: Remedy, left: Candidate["left"], scene: Scene): Candidate[] {
+  const added = remedy.alterations.map((each): Change => {
+    if ("create" in each) return { object: each.object, patch: [{ op: "add", path: "", value: each.create }] };
+    return { object: each.object, patch: patchFor(scene.manifestOf(each.object), each.edits) };
+  });
+  const remedies = [...(before?.remedies ?? []), remedy];
+  const isTooLong =
+    remedies.length > MOST_CORRECTIONS || remedies.filter(({ risk }) => risk !== "correction").length > MOST_REMEDIES;
+  if (
+    isTooLong ||
+    added.every(({ patch }) => patch.length === 0) ||
+    before?.remedies.map(gistOf).includes(gistOf(remedy))
+  )
+    return [];
+  // An object that a remedy renames goes on under the name that its manifest has in the inputs.
+  const inputId = (id: ObjectId): ObjectId => scene.formerIds.get(id) ?? id;
+  const byObject = groupBy([...(before?.changes ?? []), ...added], ({ object }) => inputId(object));
+  const changes = [...byObject].map(([object, parts]) => ({ object, patch: parts.flatMap(({ patch }) => patch) }));
+  const cost = sumOf(remedies, ({ risk }) => RISKS[risk].cost);
+  return [{ remedies, changes: changes.filter(({ patch }) => patch.length > 0), cost, before, left }];
+}
+
+function judge(search: Search, problem: Problem, candidate: Candidate): Verdict {
+  const { scene, trial, baseline } = search;
+  const sufferers = sufferersOf(problem);
+  const focus = distinct([...sufferers, ...problem.diagnoses.flatMap(({ involves = [] }) => involves)]);
+  const ownKeys = [problem, ...problem.symptoms].map(({ key }) => key);
+  const verdict = trial(candidate.changes, focus, (after: Scene, subjects: Subjects): Verdict | ObjectId[] => {
+    const isOwn = ({ object }: Problem): boolean => sufferers.includes(after.formerIds.get(object) ?? object);
+    const isNews = (each: Problem): boolean =>
+      ownKeys.includes(each.key) || baseline.lacks(each) || (each.isRefusal && each.object === problem.object);
+    const problems = diagnose(after, subjects);
+    const strangers = problems.flatMap(sufferersOf).filter((id) => !baseline.covers(id));
+    if (strangers.length > 0) return strangers;
+    const news = rootsAmong(problems.filter(isNews)).filter(
+      ({ key, severity }) => key === problem.key || severity !== "note",
+    );
+    const grave = news.filter((each) => each.key === problem.key || isAtLeast(each.severity, problem.severity));
+    const left = grave.find(({ key }) => key === problem.key) ?? grave[0];
+    const fix = (): Fix => fixOf(candidate, describeOutcome(after, focus), news);
+    if (!left) return { fix: fix(), sequels: [] };
+
+    const larger = enlarged(candidate, left, scene);
+    const helpsOthersOnly = !grave.every((each) => isOwn(each) || each.key === problem.key);
+    const next = helpsOthersOnly || larger.length > 0 ? [] : (accountOf(left).remedies ?? []);
+    const sequels = [...larger, ...next.flatMap((remedy) => extended(candidate, remedy, left, after))];
+    const hadHidden = problem.isRefusal && grave.every((each) => isOwn(each) && each.key !== problem.key);
+    return hadHidden ? { fix: fix(), isPartial: true, sequels } : { sequels };
+  });
+  if (!Array.isArray(verdict)) return verdict;
+  baseline.examine(verdict);
+  return judge(search, problem, candidate);
+}
+
+/** If the last remedy comes in sizes and helped, the size that would be enough at that rate. */
+function enlarged({ remedies, before, left: was }: Candidate, left: Problem, scene: Scene): Candidate[] {
+  const sizes = remedies.at(-1)?.sizes;
+  if (!sizes || left.key !== was.key || left.extent >= was.extent) return [];
+  const remedy = sizes.resized(Math.ceil((sizes.size * was.extent) / (was.extent - left.extent)));
+  return remedy ? extended(before, remedy, was, scene) : [];
+}
+
+function fixOf({ remedies, changes }: Candidate, outcome: string, lesser: readonly Problem[]): Fix {
+  const kinds = remedies.map(({ risk }) => RISKS[risk].kind);
+  const [{ object, patch } = { object: "", patch: [] }, ...also] = changes;
+  const summaries = remedies.map(({ summary }, at) =>
+    at > 0 ? summary.charAt(0).toLowerCase() + summary.slice(1) : summary,
+  );
+  return {
+    summary: summaries.join("; and "),
+    kind: kinds.includes("cluster") ? "cluster" : kinds.includes("intent") ? "intent" : "correction",
+    outcome,
+    object,
+    patch,
+    ...(also.length > 0 && { also }),
+    ...(lesser.length > 0 && { caveats: lesser.map((each) => `${each.rule.name} on ${titleOf(each.object)}`) }),
+  };
+}

@@ -1,0 +1,127 @@
+import { Nodes } from "../../api/generated/resources.ts";
+import { compareText, distinct, entryOf } from "../../base/collections.ts";
+import { Random } from "../../base/random.ts";
+import { Baseline } from "../findings/baseline.ts";
+import {
+  accountOf,
+  diagnose,
+  everythingIn,
+  type Problem,
+  rootsAmong,
+  type Subjects,
+  sufferersOf,
+} from "../findings/diagnose.ts";
+import { type Finding, SEVERITIES } from "../findings/finding.ts";
+import { isContended } from "../findings/limits/depends-on-ties.ts";
+import { findingOf, isSilenced } from "../findings/publish.ts";
+import { withoutSecrets } from "../findings/secrets.ts";
+import { searchFixes } from "../fixes/search.ts";
+import { byAmending, byReplaying, type Replay } from "../fixes/trial.ts";
+import { idOfObject } from "./object-id.ts";
+import { play } from "./play.ts";
+import { type Plan, summarizeRefusal, summarizeService, summarizeWorkload } from "./report.ts";
+import type { Scene } from "./scene.ts";
+import { type PlanInputs, type Start, startOf } from "./start.ts";
+
+export type { Plan } from "./report.ts";
+export type { PlanInputs } from "./start.ts";
+
+export interface PlanOptions {
+  /** Leaves patches that hold a Secret's data or an environment value as they are: for editing files, never for showing. */
+  readonly revealSecrets?: boolean | undefined;
+  /** The most work to spend on playing all the inputs again, in writes. Past it, a fix is tried on the final state. */
+  readonly replayBudget?: number | undefined;
+}
+
+const REPLAY_BUDGET = 10_000;
+const MOST_SEEDS = 12;
+/** With more problems than this, each gets one fix instead of three. */
+const MANY_PROBLEMS = 30;
+
+/** Applies manifests to a cluster on a virtual clock, and says what becomes of them, why, and what would help. */
+export function plan(inputs: PlanInputs, options: PlanOptions = {}): Plan {
+  return planWithScene(inputs, options).plan;
+}
+
+/** As `plan`, with the cluster as it ends up. */
+export function planWithScene(
+  inputs: PlanInputs,
+  { revealSecrets, replayBudget = REPLAY_BUDGET }: PlanOptions = {},
+): { plan: Plan; scene: Scene } {
+  const start = startOf(inputs);
+  const { cluster, setting, documents, base } = start;
+  const scene = play(cluster.fork(), setting, documents, base);
+  const replay: Replay = (changed, look) => cluster.trial(() => look(play(cluster, setting, changed, base)));
+  const replays = replayBudget / Math.max(1, scene.cluster.store.revision - cluster.store.revision);
+
+  const subjects = everythingIn(scene);
+  if (isContended(scene, subjects.workloads, replays >= 1))
+    tryOtherSeeds(start, scene, subjects, Math.min(MOST_SEEDS, Math.ceil(replays)));
+  const all = diagnose(scene, subjects);
+  const problems = base ? causedByChange(rootsAmong(all), base) : rootsAmong(all);
+  const heard = problems.filter((problem) => !isSilenced(problem, scene));
+  const search = {
+    scene,
+    trial: replays >= heard.length ? byReplaying(scene, cluster.store, replay) : byAmending(scene),
+    baseline: new Baseline(scene, all),
+    ...(heard.length > MANY_PROBLEMS ? { mostFixes: 1, mostTrials: 8 } : { mostFixes: 3, mostTrials: 30 }),
+  };
+  const findings = heard.map((problem) => {
+    const account = accountOf(problem);
+    const fixes = searchFixes(search, problem, account.remedies ?? []);
+    return findingOf(problem, account, revealSecrets ? fixes : fixes.map(withoutSecrets), scene);
+  });
+
+  const { store } = scene.cluster;
+  const concerned = new Set(problems.flatMap(sufferersOf));
+  const isShown = (id: string): boolean => !base || scene.isInput(id) || concerned.has(id);
+  const report = {
+    rejected: scene.refusals.map(summarizeRefusal),
+    workloads: subjects.workloads.filter(({ id }) => isShown(id)).map(summarizeWorkload),
+    services: subjects.services
+      .filter((service) => isShown(idOfObject(service)) && idOfObject(service) !== "Service/default/kubernetes")
+      .map((service) => summarizeService(store, service)),
+    findings: findings.sort(inReadingOrder),
+    nodes: store.count(Nodes),
+    silenced: problems.length - heard.length,
+    notes: start.notes,
+  };
+  return { plan: report, scene };
+}
+
+function tryOtherSeeds(
+  { cluster, setting, documents, base }: Start,
+  scene: Scene,
+  { workloads }: Subjects,
+  seeds: number,
+): void {
+  const ids = new Set(workloads.map(({ id }) => id));
+  for (let offset = 1; offset <= seeds; offset++) {
+    cluster.trial(() => {
+      cluster.random.restore(new Random((cluster.options.seed ?? 1) + offset).save());
+      for (const { id, pending } of everythingIn(play(cluster, setting, documents, base)).workloads) {
+        if (ids.has(id)) entryOf(scene.pendingWithOtherSeeds, id, () => []).push(pending.length);
+      }
+    });
+  }
+}
+
+/** The problems that the base did not have, or not as badly. */
+function causedByChange(problems: readonly Problem[], base: Scene): Problem[] {
+  const baseline = new Baseline(base);
+  baseline.examine(distinct(problems.flatMap(sufferersOf)));
+  return problems.filter(
+    (problem) =>
+      problem.diagnoses.some(({ isCaveat }) => isCaveat) ||
+      [problem, ...problem.symptoms].some((each) => baseline.lacks(each)),
+  );
+}
+
+function inReadingOrder(a: Finding, b: Finding): number {
+  return (
+    SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity) ||
+    compareText(a.file ?? "", b.file ?? "") ||
+    (a.line ?? 0) - (b.line ?? 0) ||
+    compareText(a.object, b.object)
+  );
+}

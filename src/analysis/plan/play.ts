@@ -1,0 +1,67 @@
+import { attempt } from "../../api/errors.ts";
+import { CronJobs, Jobs, Nodes, Pods } from "../../api/generated/resources.ts";
+import type { CronJob } from "../../api/generated/types.ts";
+import { isReady } from "../../api/pod-state.ts";
+import { isOf } from "../../api/resource.ts";
+import { HOUR } from "../../base/clock.ts";
+import { valueAt } from "../../base/json.ts";
+import type { ControlPlane } from "../../cluster/control-plane.ts";
+import type { Document } from "../../cluster/document.ts";
+import { type Loaded, load } from "../../cluster/load.ts";
+import { jobFrom } from "../../controllers/workloads/job/cron-job.ts";
+import { ownedBy } from "../../store/indexes.ts";
+import { startNotingLosses } from "./losses.ts";
+import { idOfObject } from "./object-id.ts";
+import { Scene, type Setting } from "./scene.ts";
+import type { Workload } from "./workloads.ts";
+
+/** How long a plan watches the cluster. */
+export const HORIZON = HOUR;
+
+const STEPS_AT_LEAST = 200_000;
+const STEPS_PER_OBJECT = 50;
+
+/** Settles within a step bound that grows with the cluster, and with the pods that are to come. */
+export function settle(cluster: ControlPlane, horizon: number, podsToCome = 0): boolean {
+  const size = cluster.store.count(Pods) + cluster.store.count(Nodes) + podsToCome;
+  return cluster.settle({ horizon, maxSteps: STEPS_AT_LEAST + STEPS_PER_OBJECT * size });
+}
+
+/** Whether time alone could bring a workload further, because its pods start or count as available only after a while. */
+export function waitsForTime({ object, running }: Workload): boolean {
+  return Boolean(valueAt(object, ["spec", "minReadySeconds"])) || !running.every(isReady);
+}
+
+/** Applies documents to a cluster, which works after each workload, and then watches it for the horizon. */
+export function play(cluster: ControlPlane, setting: Setting, documents: readonly Document[], base?: Scene): Scene {
+  const scene = new Scene(cluster, setting, documents, { base });
+  startNotingLosses(cluster.store);
+  apply(scene, documents);
+  settle(cluster, HORIZON);
+  return scene;
+}
+
+/** Applies documents, and does the work that is due at once. */
+export function apply(scene: Scene, documents: readonly Document[]): void {
+  const { cluster } = scene;
+  const afterLoading = (workload: Loaded | undefined): void => {
+    if (!workload) for (const cron of cluster.store.list(CronJobs)) stopSchedule(cluster, cron);
+    else if (isOf(CronJobs, workload.object)) runOnce(cluster, workload.object, workload.document);
+    const counts = ["replicas", "completions"].map((field) => Number(valueAt(workload?.object, ["spec", field]) ?? 0));
+    if (!settle(cluster, 0, Math.max(...counts)) && workload) scene.restless.add(idOfObject(workload.object));
+  };
+  scene.refusals.push(...load(cluster, documents, { ...scene.setting, settle: afterLoading }).refused);
+}
+
+function stopSchedule({ api }: ControlPlane, cron: CronJob): void {
+  api.write(CronJobs, { ...cron, spec: { ...cron.spec, suspend: true } });
+}
+
+/** A CronJob is judged by one run, made now, whatever its schedule says. */
+function runOnce(cluster: ControlPlane, cron: CronJob, { json }: Document): void {
+  const { api, store, clock } = cluster;
+  stopSchedule(cluster, cron);
+  if (valueAt(json, ["spec", "suspend"])) return;
+  for (const job of ownedBy(store, Jobs, cron)) api.delete(Jobs, job.metadata, { propagationPolicy: "Background" });
+  attempt(() => api.create(Jobs, jobFrom(cron, clock.now)));
+}

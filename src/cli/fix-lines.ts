@@ -1,0 +1,18 @@
+import type { Fix } from "../analysis/findings/finding.ts";
+import { withRemarks } from "./node-groups.ts";
+import { paint, printable } from "./terminal.ts";
+
+/** `3 of 3 run`, and what is left to mind. */
+export function outcomeOf({ outcome, caveats }: Fix): string {
+  return caveats ? `${outcome}, but then: ${caveats.join(", ")}` : outcome;
+}
+
+/** A heading and a numbered line for each fix; nothing when there is none. */
+export function fixLines(fixes: readonly Fix[], indent = "  "): string[] {
+  const heading = fixes.length === 1 ? "A fix, tried on this cluster:" : "Fixes, each tried on this cluster:";
+  const rows = fixes.map(
+    (fix, at) =>
+      [`${indent}  ${paint("cyan", `${at + 1}.`)} ${printable(fix.summary)}`, printable(outcomeOf(fix))] as const,
+  );
+  return fixes.length > 0 ? [`${indent}${heading}`, ...withRemarks(rows)] : [];
+}
