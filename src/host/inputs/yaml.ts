@@ -58,8 +58,7 @@ export function parseYaml(bytes: Buffer, file: string, lineAt: (offset: number) 
 
 function parseDocument(text: string, fail: Fail): unknown {
   const failAt = (pattern: RegExp, cause = UNRENDERED): never =>
-    fail(text.slice(0, Math.max(0, text.search(pattern))).split("
-").length - 1, cause);
+    fail(text.slice(0, Math.max(0, text.search(pattern))).split("\n").length - 1, cause);
   let value: unknown;
   try {
     value = load(text, OPTIONS);
