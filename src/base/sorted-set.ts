@@ -31,10 +31,6 @@ export class SortedSet<T> {
     return this.#runs[0]?.[0];
   }
 
-  get last(): T | undefined {
-    return this.#runs.at(-1)?.at(-1);
-  }
-
   /** Puts an item in, or takes it out. */
   set(item: T, present: boolean): void {
     const runs = this.#runs;

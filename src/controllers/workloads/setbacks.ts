@@ -27,10 +27,9 @@ interface Refusal {
   readonly attempts: number;
 }
 
-/** The pod that a workload made last, and how many before it in a row died at once. */
-interface LastPod {
-  readonly name: string;
-  readonly uid: string;
+/** The last pod of each of a workload's latest rounds of making pods, and how many rounds in a row found one dead. */
+interface LastPods {
+  readonly pods: readonly { readonly name: string; readonly uid: string }[];
   readonly generation: number | undefined;
   readonly madeAt: number;
   readonly deaths: number;
@@ -40,11 +39,12 @@ interface LastPod {
 const FIRST_RETRY = 5;
 const LONGEST_RETRY = 1000 * SECOND;
 const SHORT_LIFE = 5 * SECOND;
+const ROUNDS_REMEMBERED = 8;
 const DEATHS_BEFORE_PAUSES = 10;
 const LONGEST_PAUSE = 30 * SECOND;
 
 const refusals = (store: Store, kind: string): Notes<Refusal> => store.notes(book<Refusal>("refusals", kind));
-const lastPods = (store: Store, kind: string): Notes<LastPod> => store.notes(book<LastPod>("last pods", kind));
+const lastPods = (store: Store, kind: string): Notes<LastPods> => store.notes(book<LastPods>("last pods", kind));
 const book = <Value>(topic: string, kind: string): NoteBook<Value> => ({ name: `${topic} of ${kind}` });
 
 /**
@@ -76,19 +76,26 @@ export function noteRefusal(
 }
 
 export function noteLastPod({ store, clock }: World, owner: KubeObject, { metadata: { name, uid } }: Pod): void {
+  const { survivors, deaths } = fateOfLastPods(store, owner, clock.now);
+  const pods = [...survivors, { name, uid }].slice(-ROUNDS_REMEMBERED);
   const { generation } = owner.metadata;
-  const notes = lastPods(store, owner.kind);
-  const key = keyOf(owner.metadata);
-  notes.set(key, { name, uid, generation, madeAt: clock.now, deaths: deathsInARow(store, owner, clock.now) });
+  lastPods(store, owner.kind).set(keyOf(owner.metadata), { pods, generation, madeAt: clock.now, deaths });
 }
 
-function deathsInARow(store: Store, { kind, metadata }: KubeObject, now: number): number {
+/** A new spec, or a quiet while, wipes the slate. */
+function fateOfLastPods(
+  store: Store,
+  { kind, metadata }: KubeObject,
+  now: number,
+): { survivors: LastPods["pods"]; deaths: number } {
   const last = lastPods(store, kind).get(keyOf(metadata));
-  if (!last || last.generation !== metadata.generation) return 0;
-  if (last.resumeAt === undefined && now - last.madeAt > SHORT_LIFE) return 0;
-  const pod = store.get(Pods, { namespace: metadata.namespace, name: last.name });
-  const lives = pod?.metadata.uid === last.uid && pod.status.phase !== "Failed" && !isDeleting(pod);
-  return lives ? 0 : last.deaths + 1;
+  const isRecent = last && (last.resumeAt !== undefined || now - last.madeAt <= SHORT_LIFE);
+  if (!isRecent || last.generation !== metadata.generation) return { survivors: [], deaths: 0 };
+  const survivors = last.pods.filter(({ name, uid }) => {
+    const pod = store.get(Pods, { namespace: metadata.namespace, name });
+    return pod?.metadata.uid === uid && pod.status.phase !== "Failed" && !isDeleting(pod);
+  });
+  return { survivors, deaths: survivors.length < last.pods.length ? last.deaths + 1 : 0 };
 }
 
 /**
@@ -96,7 +103,7 @@ function deathsInARow(store: Store, { kind, metadata }: KubeObject, now: number)
  * lets it. Here nothing would slow that loop, so after a few rounds it pauses.
  */
 export function pausedUntil({ store, clock: { now } }: World, owner: KubeObject): number | undefined {
-  const deaths = deathsInARow(store, owner, now);
+  const { deaths } = fateOfLastPods(store, owner, now);
   if (deaths < DEATHS_BEFORE_PAUSES) return undefined;
   const notes = lastPods(store, owner.kind);
   const key = keyOf(owner.metadata);

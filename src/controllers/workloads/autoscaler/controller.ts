@@ -5,6 +5,7 @@ import type { HorizontalPodAutoscaler, HPAScalingRules } from "../../../api/gene
 import { type KubeObject, keyOf } from "../../../api/object.ts";
 import { milliValue } from "../../../api/quantity.ts";
 import { groupOf, isOf } from "../../../api/resource.ts";
+import { trackUpdate } from "../../../apiserver/apply/track.ts";
 import { findController } from "../../../apiserver/owners.ts";
 import { parseLabelSelector } from "../../../apiserver/parse-selector.ts";
 import type { Scaling } from "../../../kinds/kind.ts";
@@ -41,15 +42,19 @@ interface Target extends ReturnType<Scaling<KubeObject>["read"]> {
 }
 
 /** The target as its scale subresource shows it, or why it cannot be had. */
-function targetOf({ owner, store, api }: AutoscalerPass): Target | string {
+function targetOf({ owner, store, api, clock }: AutoscalerPass): Target | string {
   const { apiVersion = "", kind: kindName, name } = owner.spec.scaleTargetRef;
   const kind = api.catalog.referredTo({ apiVersion: apiVersion || "v1", kind: kindName });
   if (!kind) return `no matches for kind "${kindName}" in group "${groupOf(apiVersion)}"`;
   const { resource, scale } = kind;
   if (!scale) return "the server could not find the requested resource";
   const object = store.get(resource, { namespace: owner.metadata.namespace, name });
-  if (!object) return notFound({ ...resource, id: resource.id.replace(/^[^.]*/, "$&/scale") }, name).message;
-  return { ...scale.read(object), resize: (replicas) => void api.update(resource, scale.write(object, replicas)) };
+  if (!object) return notFound(resource, name).message;
+  const resize = (replicas: number): void => {
+    const writer = { manager: "kube-controller-manager", subresource: "scale", now: clock.timestamp() };
+    api.update(resource, trackUpdate(kind, object, scale.write(object, replicas), writer), { subresource: "scale" });
+  };
+  return { ...scale.read(object), resize };
 }
 
 function situationOf(pass: AutoscalerPass, target: Target, decision: Decision): Situation | undefined {
