@@ -1,8 +1,16 @@
-// Bundles the programs and the library into dist/. Heavy dependencies land in chunks of their own, loaded when needed.
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+// Makes dist/: the program as one script with its bytecode, the two launchers, and the library.
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { build, type Plugin } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
+import { BYTECODE_FILE, PROGRAM_FILE } from "../src/cli/program-script.ts";
 import { descriptions } from "./descriptions.ts";
+
+/** The commands whose start matters most. The bytecode holds what they run. */
+const USUAL_COMMANDS = [
+  ["up", "--", process.execPath, "--version"],
+  ["explain", "-f", "examples/shop"],
+];
 
 /** V8 reads JSON text faster than the same data as JavaScript. */
 const jsonAsText: Plugin = {
@@ -14,40 +22,48 @@ const jsonAsText: Plugin = {
   },
 };
 
-/** A program that Berth hands to a container as text. */
-async function programText(entryPoint: string): Promise<string> {
-  const { outputFiles } = await build({
-    entryPoints: [entryPoint],
-    bundle: true,
-    minify: true,
-    platform: "node",
-    format: "cjs",
-    write: false,
-  });
+const FOR_NODE: BuildOptions = { bundle: true, platform: "node", target: "node20", format: "cjs", logLevel: "warning" };
+
+async function textOf(entryPoint: string, options: BuildOptions): Promise<string> {
+  const { outputFiles } = await build({ ...options, entryPoints: [entryPoint], write: false });
   return outputFiles.map(({ text }) => text).join("");
 }
 
-const commands = readdirSync("src/cli/commands").map((file) => basename(file, ".ts"));
+const GATEWAY_PROGRAM = JSON.stringify(await textOf("src/host/containers/gateway-program.ts", { ...FOR_NODE, minify: true }));
+const COMMAND_NAMES = JSON.stringify(readdirSync("src/cli/commands").map((file) => basename(file, ".ts")));
+const WITH_ENGINE: BuildOptions = { ...FOR_NODE, external: ["libsql"], plugins: [jsonAsText, descriptions] };
 
 rmSync("dist", { recursive: true, force: true });
-await build({
-  entryPoints: { berth: "src/cli/main.ts" },
-  outdir: "dist",
-  chunkNames: "chunks/[name]-[hash]",
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
-  external: ["libsql"],
-  define: {
-    COMMAND_NAMES: JSON.stringify(commands),
-    GATEWAY_PROGRAM: JSON.stringify(await programText("src/host/containers/gateway-program.ts")),
-  },
-  // Some bundled dependencies call require.
-  banner: {
-    js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
-  },
-  plugins: [jsonAsText, descriptions],
-  logLevel: "warning",
-});
+await Promise.all([
+  build({ ...FOR_NODE, entryPoints: { berth: "src/cli/launcher.ts", "kubectl-berth": "src/cli/launcher.ts" }, outdir: "dist" }),
+  // A module behind import() is in the script, but runs only when it is first asked for.
+  build({
+    ...WITH_ENGINE,
+    entryPoints: ["src/cli/main.ts"],
+    outfile: `dist/${PROGRAM_FILE}`,
+    banner: { js: "(function (require, programUrl) {" },
+    footer: { js: "})" },
+    define: { COMMAND_NAMES, GATEWAY_PROGRAM, "import.meta.url": "programUrl" },
+    supported: { "dynamic-import": false },
+  }),
+  build({
+    ...WITH_ENGINE,
+    entryPoints: ["src/library/index.ts"],
+    outdir: "dist/library",
+    format: "esm",
+    splitting: true,
+    define: { GATEWAY_PROGRAM },
+    // Some bundled dependencies call require.
+    banner: { js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);' },
+  }),
+]);
+// Node starts a CommonJS launcher sooner than a module.
+writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
+writeFileSync("dist/library/package.json", '{ "type": "module" }\n');
+
+writeFileSync(`dist/${BYTECODE_FILE}`, "");
+const input = await textOf("scripts/save-bytecode.ts", FOR_NODE);
+for (const command of USUAL_COMMANDS) {
+  const { status, stderr } = spawnSync(process.execPath, ["--input-type=commonjs", "-", ...command], { input, encoding: "utf8" });
+  if (status !== 0 && status !== 1) throw new Error(`berth ${command.join(" ")} failed: ${stderr}`);
+}
