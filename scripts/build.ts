@@ -9,7 +9,8 @@ import { descriptions } from "./descriptions.ts";
 /** The commands whose start matters most. The bytecode holds what they run. */
 const USUAL_COMMANDS = [
   ["up", "--", process.execPath, "--version"],
-  ["explain", "-f", "examples/shop"],
+  ["plan", "-f", "examples/shop"],
+  ["explain", "-f", "examples/shop", "-o", "json"],
 ];
 
 /** V8 reads JSON text faster than the same data as JavaScript. */

@@ -45,7 +45,7 @@ export class Store {
     return this.#table(resource).get(name);
   }
 
-  /** In no promised order. Without a namespace, from all of them. */
+  /** By namespace, then the oldest first. Without a namespace, from all of them. */
   list<T extends KubeObject>(resource: Resource<T>, namespace?: string): T[] {
     return this.#table(resource).list(namespace);
   }
@@ -56,14 +56,11 @@ export class Store {
 
   /** The resources that have any objects. */
   resources(): Resource[] {
-    return [...this.#tables.values()].filter((table) => table.count() > 0).map(({ resource }) => resource);
+    return [...this.#tables.values()].filter((table) => table.count() > 0).map(({ resource }) => resource).sort((a, b) => (a.id < b.id ? -1 : 1));
   }
 
   lookup<T extends KubeObject>(index: Index<T>, key: string): T[] {
-    const objects: T[] = [];
-    const shelf = this.#table(index.resource).shelf(index, key);
-    if (shelf) for (const row of shelf) objects.push(row.object);
-    return objects;
+    return this.#table(index.resource).lookup(index, key);
   }
 
   countAt<T extends KubeObject>(index: Index<T>, key: string): number {
@@ -137,7 +134,7 @@ export class Store {
     const fork = new Store(this.#revision);
     for (const table of this.#tables.values()) {
       const copy = fork.#table(table.resource);
-      for (const object of table.list()) copy.set(object.metadata, object);
+      for (const object of table.list()) copy.set(object.metadata, object, table.since(object.metadata));
     }
     for (const [name, notes] of this.#notes) fork.#notes.set(name, new Notes(fork.#journal, notes));
     return fork;
@@ -145,10 +142,11 @@ export class Store {
 
   #write<T extends KubeObject>(resource: Resource<T>, name: Name, after: T | undefined): void {
     const table = this.#table(resource);
-    const before = table.set(name, after);
+    const since = after ? this.#revision + 1 : table.since(name);
+    const before = table.set(name, after, since);
     const change = { resource, before, after, revision: ++this.#revision };
     const { undoSteps } = this.#journal;
-    undoSteps?.push(() => table.set(name, before));
+    undoSteps?.push(() => table.set(name, before, since));
     for (const trigger of table.triggers) trigger(before, after);
     for (const trigger of this.#triggers) trigger(change);
     if (!undoSteps) for (const follower of this.#followers) follower(change);

@@ -15,6 +15,20 @@ export type Listener<T> = (before: T | undefined, after: T | undefined) => void;
 /** Indexes hold rows, not objects, so a write that keeps an object's keys touches no index. */
 interface Row<T> {
   object: T;
+  /** The revision at which the object came. Reads go by it, so that undoing a removal does not change their order. */
+  readonly since: number;
+}
+
+/** Rows are nearly always in order already. */
+function objectsOf<T>(rows: ReadonlySet<Row<T>> | ReadonlyMap<string, Row<T>> | readonly Row<T>[] = []): T[] {
+  const objects: T[] = [];
+  let latest = 0;
+  for (const row of rows.values()) {
+    if (row.since < latest) return objectsOf([...rows.values()].sort((a, b) => a.since - b.since));
+    latest = row.since;
+    objects.push(row.object);
+  }
+  return objects;
 }
 
 type Shelves<T> = Map<string, Set<Row<T>>>;
@@ -39,11 +53,18 @@ export class Table<T extends KubeObject> {
   }
 
   list(namespace?: string): T[] {
+    if (namespace !== undefined) return objectsOf(this.#namespaces.get(namespace));
     const objects: T[] = [];
-    for (const rows of namespace === undefined ? this.#namespaces.values() : [this.#namespaces.get(namespace)]) {
-      if (rows) for (const row of rows.values()) objects.push(row.object);
-    }
+    for (const each of [...this.#namespaces.keys()].sort()) for (const object of this.list(each)) objects.push(object);
     return objects;
+  }
+
+  lookup(index: Index<T>, key: string): T[] {
+    return objectsOf(this.shelf(index, key));
+  }
+
+  since({ namespace = "", name }: Name): number | undefined {
+    return this.#namespaces.get(namespace)?.get(name)?.since;
   }
 
   count(namespace?: string): number {
@@ -61,11 +82,11 @@ export class Table<T extends KubeObject> {
   }
 
   /** Stores an object, or removes what has that name, and returns what was there. */
-  set({ namespace = "", name }: Name, after: T | undefined): T | undefined {
+  set({ namespace = "", name }: Name, after: T | undefined, since = 0): T | undefined {
     const rows = entryOf(this.#namespaces, namespace, newRows<T>);
     const known = rows.get(name);
     const before = known?.object;
-    const row = known ?? (after && { object: after });
+    const row = known ?? (after && { object: after, since });
     if (after && row) row.object = after;
     if (!known && row) rows.set(name, row);
     if (!after) rows.delete(name);
