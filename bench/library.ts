@@ -18,7 +18,9 @@ await milliseconds("new Cluster(), listen, close", 20, async () => {
 });
 
 const large = new Cluster({ nodes: 0 });
-await milliseconds("apply 1,000 nodes and 20,000 pods", 1, () => large.apply([benchNodes(1000), benchDeployments(20_000)]));
+await milliseconds("apply 1,000 nodes and 20,000 pods", 1, () =>
+  large.apply([benchNodes(1000), benchDeployments(20_000)]),
+);
 await milliseconds("fork that", 5, () => large.fork());
 await milliseconds("list one app's pods in it", 20, () => large.list(Pods, { selector: "app=app-1" }));
 await milliseconds("plan one more Deployment on it", 3, () => large.plan(benchDeployment("web", 3)));

@@ -30,13 +30,19 @@ async function textOf(entryPoint: string, options: BuildOptions): Promise<string
   return outputFiles.map(({ text }) => text).join("");
 }
 
-const GATEWAY_PROGRAM = JSON.stringify(await textOf("src/host/containers/gateway-program.ts", { ...FOR_NODE, minify: true }));
+const GATEWAY_PROGRAM = JSON.stringify(
+  await textOf("src/host/containers/gateway-program.ts", { ...FOR_NODE, minify: true }),
+);
 const COMMAND_NAMES = JSON.stringify(readdirSync("src/cli/commands").map((file) => basename(file, ".ts")));
 const WITH_ENGINE: BuildOptions = { ...FOR_NODE, external: ["libsql"], plugins: [jsonAsText, descriptions] };
 
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
-  build({ ...FOR_NODE, entryPoints: { berth: "src/cli/launcher.ts", "kubectl-berth": "src/cli/launcher.ts" }, outdir: "dist" }),
+  build({
+    ...FOR_NODE,
+    entryPoints: { berth: "src/cli/launcher.ts", "kubectl-berth": "src/cli/launcher.ts" },
+    outdir: "dist",
+  }),
   // A module behind import() is in the script, but runs only when it is first asked for.
   build({
     ...WITH_ENGINE,
@@ -55,7 +61,9 @@ await Promise.all([
     splitting: true,
     define: { GATEWAY_PROGRAM },
     // Some bundled dependencies call require.
-    banner: { js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);' },
+    banner: {
+      js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+    },
   }),
 ]);
 // Node starts a CommonJS launcher sooner than a module.
@@ -65,6 +73,9 @@ writeFileSync("dist/library/package.json", '{ "type": "module" }\n');
 writeFileSync(`dist/${BYTECODE_FILE}`, "");
 const input = await textOf("scripts/save-bytecode.ts", FOR_NODE);
 for (const command of USUAL_COMMANDS) {
-  const { status, stderr } = spawnSync(process.execPath, ["--input-type=commonjs", "-", ...command], { input, encoding: "utf8" });
+  const { status, stderr } = spawnSync(process.execPath, ["--input-type=commonjs", "-", ...command], {
+    input,
+    encoding: "utf8",
+  });
   if (status !== 0 && status !== 1) throw new Error(`berth ${command.join(" ")} failed: ${stderr}`);
 }

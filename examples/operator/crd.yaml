@@ -1,10 +1,10 @@
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
-metadata: {name: sites.example.com}
+metadata: { name: sites.example.com }
 spec:
   group: example.com
   scope: Namespaced
-  names: {kind: Site, plural: sites}
+  names: { kind: Site, plural: sites }
   versions:
     - name: v1
       served: true
@@ -17,5 +17,5 @@ spec:
               type: object
               required: [image]
               properties:
-                image: {type: string}
-                replicas: {type: integer, minimum: 0, default: 2}
+                image: { type: string }
+                replicas: { type: integer, minimum: 0, default: 2 }

@@ -1,5 +1,11 @@
 // A small operator: it keeps one Deployment for each Site. It knows nothing of Berth.
-import { CustomObjectsApi, KubeConfig, KubernetesObjectApi, makeInformer, PatchStrategy } from "@kubernetes/client-node";
+import {
+  CustomObjectsApi,
+  KubeConfig,
+  KubernetesObjectApi,
+  makeInformer,
+  PatchStrategy,
+} from "@kubernetes/client-node";
 
 /** Returns the function that stops it. */
 export async function startOperator(kubeconfigPath) {
@@ -7,7 +13,9 @@ export async function startOperator(kubeconfigPath) {
   config.loadFromFile(kubeconfigPath);
   const objects = KubernetesObjectApi.makeApiClient(config);
   const listSites = () =>
-    config.makeApiClient(CustomObjectsApi).listClusterCustomObject({ group: "example.com", version: "v1", plural: "sites" });
+    config
+      .makeApiClient(CustomObjectsApi)
+      .listClusterCustomObject({ group: "example.com", version: "v1", plural: "sites" });
   const reconcile = (site) =>
     objects.patch(deploymentOf(site), undefined, undefined, "site-operator", true, PatchStrategy.ServerSideApply);
 
@@ -24,6 +32,10 @@ function deploymentOf({ apiVersion, kind, metadata: { name, namespace, uid }, sp
     apiVersion: "apps/v1",
     kind: "Deployment",
     metadata: { name, namespace, ownerReferences: [{ apiVersion, kind, name, uid, controller: true }] },
-    spec: { replicas, selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers: [{ name: "site", image }] } } },
+    spec: {
+      replicas,
+      selector: { matchLabels: labels },
+      template: { metadata: { labels }, spec: { containers: [{ name: "site", image }] } },
+    },
   };
 }

@@ -13,7 +13,10 @@ export const BYTECODE_FILE = "program.bytecode";
  */
 export function runProgram(folder: string): Script {
   const filename = join(folder, PROGRAM_FILE);
-  const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData: readFileSync(join(folder, BYTECODE_FILE)) });
+  const script = new Script(readFileSync(filename, "utf8"), {
+    filename,
+    cachedData: readFileSync(join(folder, BYTECODE_FILE)),
+  });
   script.runInThisContext()(createRequire(filename), pathToFileURL(filename).href);
   return script;
 }

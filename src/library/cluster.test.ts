@@ -5,7 +5,9 @@ import { deployment, pod, requesting } from "../../test/support/cluster.ts";
 import { ApiError, Cluster, Deployments, Events, MINUTE, Nodes, Pods } from "./index.ts";
 
 const running = (cluster) =>
-  cluster.list(Pods, { selector: "app=web" }).filter(({ metadata, status }) => status.phase === "Running" && !metadata.deletionTimestamp);
+  cluster
+    .list(Pods, { selector: "app=web" })
+    .filter(({ metadata, status }) => status.phase === "Running" && !metadata.deletionTimestamp);
 
 test("applied manifests have run by the time that apply returns", () => {
   const cluster = new Cluster();
@@ -18,7 +20,11 @@ spec: {selector: {app: web}, ports: [{port: 80}]}
 # nothing
 ---
 ${JSON.stringify(deployment("web", 3))}`);
-  expect(running(cluster).map(({ spec }) => spec.nodeName).sort()).toEqual(["node-1", "node-2", "node-3"]);
+  expect(
+    running(cluster)
+      .map(({ spec }) => spec.nodeName)
+      .sort(),
+  ).toEqual(["node-1", "node-2", "node-3"]);
   expect(cluster.get("ep", "web").subsets[0].addresses).toHaveLength(3);
   expect(cluster.list(Events).map(({ reason }) => reason)).toContain("ScalingReplicaSet");
 });
@@ -37,8 +43,12 @@ test("an object that was read can be changed and applied again", () => {
 
 test("refusals are thrown, with their line", () => {
   const cluster = new Cluster();
-  expect(() => cluster.apply("\napiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {}")).toThrow(/manifests:2: .*spec.containers: Required value/);
-  expect(() => cluster.apply({ apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "a" } })).toThrow("defines Widget");
+  expect(() => cluster.apply("\napiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {}")).toThrow(
+    /manifests:2: .*spec.containers: Required value/,
+  );
+  expect(() => cluster.apply({ apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "a" } })).toThrow(
+    "defines Widget",
+  );
   expect(() => cluster.delete(Pods, "absent")).toThrow(ApiError);
   expect(() => cluster.patch(Nodes, "node-1", { spec: { cordoned: true } })).toThrow("unknown field spec.cordoned");
   expect(() => cluster.list("widgets")).toThrow('no resource type "widgets"');
@@ -59,7 +69,9 @@ test("a fork loses a node, and its pods move after five minutes; the original do
 test("explain says why a pod waits, and it starts when a node gets its label", () => {
   const cluster = new Cluster();
   cluster.apply(pod("web", { nodeSelector: { disk: "ssd" } }));
-  expect(cluster.explain()).toMatchObject([{ name: "web", message: expect.stringContaining("0/3 nodes are available") }]);
+  expect(cluster.explain()).toMatchObject([
+    { name: "web", message: expect.stringContaining("0/3 nodes are available") },
+  ]);
   cluster.patch(Nodes, "node-2", { metadata: { labels: { disk: "ssd" } } });
   expect(cluster.get(Pods, "web").spec.nodeName).toBe("node-2");
 });
@@ -89,7 +101,16 @@ test.skipIf(lacks("kubectl"))("a cluster that listens is the same cluster to kub
     await using cluster = new Cluster({ nodes: 1 });
     path = (await cluster.listen()).kubeconfig;
     cluster.apply(pod("web"));
-    const labelled = await run("kubectl", ["--kubeconfig", path, "--cache-dir", `${path}.cache`, "label", "pod", "web", "seen=yes"]);
+    const labelled = await run("kubectl", [
+      "--kubeconfig",
+      path,
+      "--cache-dir",
+      `${path}.cache`,
+      "label",
+      "pod",
+      "web",
+      "seen=yes",
+    ]);
     expect(labelled.stdout).toBe("pod/web labeled\n");
     expect(cluster.get(Pods, "web").metadata.labels.seen).toBe("yes");
   }

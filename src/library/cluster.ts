@@ -88,7 +88,10 @@ export class Cluster implements AsyncDisposable {
   }
 
   /** By namespace and name. The selector is written as for `kubectl -l`. */
-  list<T extends KubeObject = KubeObject>(of: Of<T>, { namespace, selector = "" }: Where & { readonly selector?: string } = {}): T[] {
+  list<T extends KubeObject = KubeObject>(
+    of: Of<T>,
+    { namespace, selector = "" }: Where & { readonly selector?: string } = {},
+  ): T[] {
     const [resource, wanted] = [this.#readable(of), parseLabelSelector(selector)];
     const objects = this.#plane.store.list(resource, resource.namespaced ? namespace : undefined);
     const picked = objects.filter(({ metadata }) => matches(wanted, metadata.labels));
@@ -96,12 +99,18 @@ export class Cluster implements AsyncDisposable {
   }
 
   /** Applies a JSON merge patch to an object, or to its status. Throws ApiError. */
-  patch(of: Of<KubeObject>, name: string, patch: object, options: Where & { readonly subresource?: "status" } = {}): void {
+  patch(
+    of: Of<KubeObject>,
+    name: string,
+    patch: object,
+    options: Where & { readonly subresource?: "status" } = {},
+  ): void {
     const { api } = this.#plane;
     const resource = this.#resource(of);
     const patched = applyMergePatch(api.get(resource, nameIn(resource, name, options)), copyOf(patch));
     const { value, unknownFields } = readObject(api.catalog.of(resource), patched);
-    if (unknownFields.length > 0) throw new UserError(`unknown field ${unknownFields.map((path) => path.join(".")).join(", ")}`);
+    if (unknownFields.length > 0)
+      throw new UserError(`unknown field ${unknownFields.map((path) => path.join(".")).join(", ")}`);
     api.update(resource, value, { subresource: options.subresource });
     this.#work();
   }
@@ -162,7 +171,9 @@ export class Cluster implements AsyncDisposable {
     const { store, clock, options } = this.#plane;
     const { seed, schedulerConfig } = options;
     const documents = documentsOf(manifests).map(asWish);
-    return copyOf(plan({ documents, base: stateOf(store), namespace, options: { now: clock.now, seed, schedulerConfig } }));
+    return copyOf(
+      plan({ documents, base: stateOf(store), namespace, options: { now: clock.now, seed, schedulerConfig } }),
+    );
   }
 
   /** Serves the API on loopback for kubectl, helm or any client. From then on, the clock also runs by itself. */
@@ -192,7 +203,10 @@ export class Cluster implements AsyncDisposable {
   }
 
   #expectRest(settled: boolean): void {
-    if (!settled) throw new UserError(`the cluster never settles: ${[...this.#plane.queue.waiting().keys()].join(", ")} still at work`);
+    if (!settled)
+      throw new UserError(
+        `the cluster never settles: ${[...this.#plane.queue.waiting().keys()].join(", ")} still at work`,
+      );
   }
 
   #readable<T extends KubeObject>(of: Of<T>): Resource<T> {
@@ -204,10 +218,13 @@ export class Cluster implements AsyncDisposable {
   #resource<T extends KubeObject>(of: Of<T>): Resource<T> {
     const { catalog } = this.#plane.api;
     const word = typeof of === "string" ? of.toLowerCase() : of.id;
-    const isNamed = ({ id, plural, singular, shortNames }: Resource): boolean => [id, plural, singular, ...shortNames].includes(word);
-    const kind = typeof of === "string" ? catalog.all().find((each) => !each.storedAs && isNamed(each.resource)) : catalog.of(of);
+    const isNamed = ({ id, plural, singular, shortNames }: Resource): boolean =>
+      [id, plural, singular, ...shortNames].includes(word);
+    const kind =
+      typeof of === "string" ? catalog.all().find((each) => !each.storedAs && isNamed(each.resource)) : catalog.of(of);
     if (!kind) throw new UserError(`the cluster has no resource type ${JSON.stringify(word)}`);
-    if (kind.storedAs) throw new UserError(`read ${word} as ${kind.storedAs.resource.apiVersion}, the version that is stored`);
+    if (kind.storedAs)
+      throw new UserError(`read ${word} as ${kind.storedAs.resource.apiVersion}, the version that is stored`);
     return kind.resource as Resource<T>;
   }
 }

@@ -22,7 +22,9 @@ export function documentsOf(manifests: Manifests): Document[] {
   if (Array.isArray(manifests)) return manifests.flatMap(documentsOf);
   if (typeof manifests !== "string") return objectsIn({ value: copyOf(manifests), lineOf: () => 1 }, OBJECTS);
   const bytes = Buffer.from(manifests.replace(/^\uFEFF/, ""));
-  return parseYaml(bytes, GIVEN.name, lineCounter(bytes)).flatMap((parsed) => (parsed.value ? objectsIn(parsed, GIVEN) : []));
+  return parseYaml(bytes, GIVEN.name, lineCounter(bytes)).flatMap((parsed) =>
+    parsed.value ? objectsIn(parsed, GIVEN) : [],
+  );
 }
 
 /** An object that was read, changed and is applied again is a wish, not a fact. Only a node's status says what it is. */

@@ -56,7 +56,10 @@ export class Store {
 
   /** The resources that have any objects. */
   resources(): Resource[] {
-    return [...this.#tables.values()].filter((table) => table.count() > 0).map(({ resource }) => resource).sort((a, b) => (a.id < b.id ? -1 : 1));
+    return [...this.#tables.values()]
+      .filter((table) => table.count() > 0)
+      .map(({ resource }) => resource)
+      .sort((a, b) => (a.id < b.id ? -1 : 1));
   }
 
   lookup<T extends KubeObject>(index: Index<T>, key: string): T[] {
