@@ -1,7 +1,7 @@
 import type { Judgement } from "../analysis/explain/explain.ts";
 import type { Cause } from "../analysis/explain/groups.ts";
-import { titleOf } from "../analysis/plan/object-id.ts";
-import { keyOf } from "../api/object.ts";
+import { idOf, titleOf } from "../analysis/plan/object-id.ts";
+import { keyOf, type Name } from "../api/object.ts";
 import { distinct, sumOf } from "../base/collections.ts";
 import { counted, listed } from "../base/wording.ts";
 import type { NodeVerdict } from "../scheduler/explain.ts";
@@ -10,6 +10,17 @@ import { nodeGroupLines } from "./node-groups.ts";
 import { aligned, paint, printable } from "./terminal.ts";
 
 const BEST_NODES = 5;
+
+export function refusalLines(
+  refusal: Name & { kind: string; message: string },
+  what: string,
+  place: string | undefined,
+): string[] {
+  return [
+    headline("error", `${titleOf(idOf(refusal.kind, refusal))} ${what}`, place),
+    `    ${printable(refusal.message)}`,
+  ];
+}
 
 /** The answer, then the nodes that fail by their causes, then the scores of those that fit. */
 export function judgementLines(judgement: Judgement, place: string | undefined, all: boolean): string[] {

@@ -1,5 +1,7 @@
 import type { Pod } from "../../api/generated/types.ts";
+import { TAINTS } from "../../api/well-known.ts";
 import { compareText, entryOf } from "../../base/collections.ts";
+import { jsonEqual } from "../../base/json.ts";
 import type { ControlPlane } from "../../cluster/control-plane.ts";
 import { type Explanation, explainPod, type NodeVerdict } from "../../scheduler/explain.ts";
 import type { Reason } from "../../scheduler/reasons.ts";
@@ -32,7 +34,7 @@ export interface GroupSummary {
 
 const NAMES_IN_SUMMARY = 10;
 
-export function summaryOf({ count, nodes, causes }: NodeGroup): GroupSummary {
+export function summaryOf({ count, nodes, causes }: GroupSummary): GroupSummary {
   return { count, nodes: nodes.slice(0, NAMES_IN_SUMMARY), causes: causes.map(({ text }) => ({ text })) };
 }
 
@@ -53,10 +55,20 @@ export function groupNodes(verdicts: readonly NodeVerdict[]): NodeGroup[] {
     .sort((a, b) => a.causes.length - b.causes.length || b.count - a.count || compareText(a.text, b.text));
 }
 
+/** Whether a reason only says again what another does: a cordon's taint, or a replica's copy of the pod's own rule. */
+function echoes(reason: Reason, other: Reason): boolean {
+  if (reason.rule === "taint") return other.rule === "cordon" && reason.taint.key === TAINTS.unschedulable;
+  return (
+    reason.rule === "existing-anti-affinity" && other.rule === "pod-anti-affinity" && jsonEqual(reason.term, other.term)
+  );
+}
+
 /** The verdicts' reasons are alike, position by position. */
 function groupOf(verdicts: readonly NodeVerdict[]): NodeGroup {
   const causes = new Map<string, Cause>();
-  for (const [at, first] of verdicts[0]?.reasons.entries() ?? []) {
+  const sample = verdicts[0]?.reasons ?? [];
+  for (const [at, first] of sample.entries()) {
+    if (sample.some((other) => echoes(first, other))) continue;
     const reasons = verdicts.map((verdict) => verdict.reasons[at] ?? first);
     const reason = reasons.reduce((closest, each) => (shortfallOf(each) < shortfallOf(closest) ? each : closest));
     const text = describeReasons([reason, ...reasons], verdicts.length);

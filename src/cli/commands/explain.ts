@@ -1,74 +1,71 @@
 import type { Command } from "commander";
-import { explain, type Judgement, podsWithoutNode } from "../../analysis/explain/explain.ts";
+import { explain, type Judgement, podsWithoutNode, type Unmade } from "../../analysis/explain/explain.ts";
 import { reportsOf } from "../../analysis/explain/report.ts";
 import { findSubjects } from "../../analysis/explain/subjects.ts";
-import { idOf, titleOf } from "../../analysis/plan/object-id.ts";
+import type { Fix } from "../../analysis/findings/finding.ts";
 import { workloadOf } from "../../analysis/plan/workloads.ts";
 import { Nodes, Pods } from "../../api/generated/resources.ts";
 import type { KubeObject } from "../../api/object.ts";
 import { templateOf } from "../../api/pod-template.ts";
 import { matches } from "../../api/selector.ts";
+import { distinct } from "../../base/collections.ts";
 import { counted } from "../../base/wording.ts";
 import { ControlPlane } from "../../cluster/control-plane.ts";
 import { type Document, placeOf } from "../../cluster/document.ts";
-import { type Loaded, load } from "../../cluster/load.ts";
+import { type Loaded, load, type Refusal } from "../../cluster/load.ts";
 import { type AnswerFlags, addAnswerFlags, giveAnswer, headline, selectorFlag, spaced } from "../answer.ts";
-import { judgementLines } from "../explain-text.ts";
+import { judgementLines, refusalLines } from "../explain-text.ts";
+import { fixLines } from "../fix-lines.ts";
 import { type Inputs, loadOptionsOf, readInputs, runsAsKubectlPlugin } from "../inputs.ts";
-import { printable } from "../terminal.ts";
+
+interface Flags extends AnswerFlags {
+  readonly fixes?: boolean;
+}
+
+const MOST_FIXED = 5;
 
 export function register(program: Command): void {
   const command = program
     .command("explain")
     .description("Say why a pod fits no node, or which scores decide where it goes")
-    .argument("[pod...]", "NAME or KIND/NAME (default: every pod that has no node)");
-  addAnswerFlags(command)
+    .argument("[pod...]", "NAME or KIND/NAME (default: every pod that has no node)")
     .option("-l, --selector <labels>", "only the pods with these labels", selectorFlag)
-    .action(run);
+    .option("--fixes", `try fixes for every workload (default: for the first ${MOST_FIXED}; in JSON, for those named)`)
+    .option("--no-fixes", "try none");
+  addAnswerFlags(command).action(run);
 }
 
-async function run(words: readonly string[], flags: AnswerFlags): Promise<void> {
+async function run(words: readonly string[], flags: Flags): Promise<void> {
   const inputs = await readInputs(flags);
   const cluster = new ControlPlane({ ...inputs.options, controllers: [] });
   const { loaded, refused } = load(cluster, [...inputs.state, ...inputs.documents], {
     ...loadOptionsOf(inputs),
     verbatim: true,
   });
-  const documentOf = (object: KubeObject): Document | undefined =>
-    loaded.findLast((each) => each.object === object)?.document;
-  const rejected = refused.filter(
-    ({ name }) => words.length === 0 || words.some((word) => word.split("/").at(-1) === name),
-  );
+  const isNamed = (word: string, { name }: Refusal): boolean => word.split("/").at(-1) === name;
+  const rejected = refused.filter((refusal) => words.length === 0 || words.some((word) => isNamed(word, refusal)));
+  const stored = words.filter((word) => !rejected.some((refusal) => isNamed(word, refusal)));
   const scope = { namespace: inputs.namespace, strictly: flags.namespace !== undefined };
-  const subjects =
-    words.length === 0
-      ? allWaiting(cluster, loaded, inputs, flags)
-      : rejected.length > 0
-        ? []
-        : findSubjects(cluster, words, scope);
-  const { judgements, unmade } = explain(cluster, subjects);
+  const { judgements, unmade } = explain(
+    cluster,
+    words.length > 0 ? findSubjects(cluster, stored, scope) : allWaiting(cluster, loaded, inputs, flags),
+  );
 
-  const refusals = [
-    ...rejected.map(({ kind, namespace, name, message, document }) => ({
-      kind,
-      namespace,
-      name,
-      message,
-      document,
-      what: "is refused",
-    })),
-    ...unmade.map(({ owner, message }) => ({
-      ...owner.metadata,
-      kind: owner.kind,
-      message,
-      document: documentOf(owner),
-      what: "can make no pod",
-    })),
-  ];
-  const place = (document: Document | undefined): string | undefined =>
-    document?.lineOf() === undefined ? undefined : placeOf(document);
+  const stuck = distinct([...unmade, ...judgements.filter(fitsNowhere)].map(({ owner }) => owner));
+  const wantsFixes = flags.fixes ?? (flags.output === "text" || words.length > 0);
+  const fixes = await fixesOf(wantsFixes ? stuck.slice(0, flags.fixes ? undefined : MOST_FIXED) : [], cluster, inputs);
+  const placeOfObject = (object: KubeObject): string | undefined =>
+    linePlaceOf(loaded.findLast((each) => each.object === object)?.document);
+  const asRefusal = ({ owner: { kind, metadata }, message }: Unmade) => ({
+    kind,
+    namespace: metadata.namespace,
+    name: metadata.name,
+    message,
+  });
+  const size = `${counted(cluster.store.count(Pods), "pod")} on ${counted(cluster.store.count(Nodes), "node")}`;
+
   await giveAnswer(flags, {
-    isBadNews: refusals.length > 0 || judgements.some(fitsNowhere),
+    isBadNews: rejected.length + stuck.length > 0,
     notes: [
       ...inputs.notes,
       ...refused
@@ -77,21 +74,28 @@ async function run(words: readonly string[], flags: AnswerFlags): Promise<void> 
     ],
     json: () => ({
       pods: (function* () {
-        for (const judgement of judgements) yield* reportsOf(judgement);
+        for (const judgement of judgements) yield* reportsOf(judgement, fixes.get(judgement.owner));
       })(),
-      rejected: refusals.map(({ kind, namespace, name, message }) => ({ kind, namespace, name, message })),
+      rejected: [
+        ...rejected.map(({ kind, namespace, name, message }) => ({ kind, namespace, name, message })),
+        ...unmade.map((each) => ({ ...asRefusal(each), fixes: fixes.get(each.owner) })),
+      ],
     }),
     lines: () => {
+      // A workload's fixes stand under the last of its pods.
+      const fixesUnder = (owner: KubeObject, isLast: boolean): string[] =>
+        isLast ? fixLines(fixes.get(owner) ?? []) : [];
       const blocks = [
-        ...refusals.map((each) => [
-          headline("error", `${titleOf(idOf(each.kind, each))} ${each.what}`, place(each.document)),
-          `    ${printable(each.message)}`,
+        ...rejected.map((each) => refusalLines(each, "is refused", linePlaceOf(each.document))),
+        ...unmade.map((each) => [
+          ...refusalLines(asRefusal(each), "can make no pod", placeOfObject(each.owner)),
+          ...fixesUnder(each.owner, true),
         ]),
-        ...judgements.map((judgement) =>
-          judgementLines(judgement, place(documentOf(judgement.owner)), flags.all === true),
-        ),
+        ...judgements.map((each, at) => [
+          ...judgementLines(each, placeOfObject(each.owner), flags.all === true),
+          ...fixesUnder(each.owner, judgements[at + 1]?.owner !== each.owner),
+        ]),
       ];
-      const size = `${counted(cluster.store.count(Pods), "pod")} on ${counted(cluster.store.count(Nodes), "node")}`;
       return blocks.length > 0 ? spaced(blocks) : [headline("good", "No pod waits for a node", size)];
     },
   });
@@ -100,19 +104,32 @@ async function run(words: readonly string[], flags: AnswerFlags): Promise<void> 
 const fitsNowhere = ({ pods, explanation }: Judgement): boolean =>
   !pods[0].spec.nodeName && explanation.message !== undefined;
 
-/** The pods without a node, and the workloads of the files that have yet to make any. */
-function allWaiting(
+const linePlaceOf = (document: Document | undefined): string | undefined =>
+  document?.lineOf() === undefined ? undefined : placeOf(document);
+
+/** Loads the rules and the controllers only when there is something to fix. */
+async function fixesOf(
+  owners: readonly KubeObject[],
   cluster: ControlPlane,
-  loaded: readonly Loaded[],
   inputs: Inputs,
-  flags: AnswerFlags,
-): KubeObject[] {
-  const asked = loaded.filter(({ isFact }) => !isFact).map(({ object }) => object);
+): Promise<Map<KubeObject, Fix[]>> {
+  if (owners.length === 0) return new Map();
+  const { fixFinder } = await import("../../analysis/fixes/for-pending.ts");
+  const fixesFor = fixFinder(cluster, inputs.documents, loadOptionsOf(inputs));
+  return new Map(owners.map((owner) => [owner, fixesFor(owner)]));
+}
+
+/** The pods without a node, and the workloads of the manifests that have yet to make any. */
+function allWaiting(cluster: ControlPlane, loaded: readonly Loaded[], inputs: Inputs, flags: Flags): KubeObject[] {
+  const asked = new Set(
+    loaded
+      .filter(({ isFact }) => !isFact)
+      .map(({ resource, object }) => cluster.store.get(resource, object.metadata) ?? object),
+  );
   const usual = runsAsKubectlPlugin() && inputs.origin ? (inputs.namespace ?? "default") : flags.namespace;
   const only = flags.allNamespaces ? undefined : usual;
-  const isAsked = new Set(asked);
-  const pods = podsWithoutNode(cluster).filter((pod) => !only || pod.metadata.namespace === only || isAsked.has(pod));
-  const unstarted = asked.filter((object) => {
+  const pods = podsWithoutNode(cluster).filter((pod) => !only || pod.metadata.namespace === only || asked.has(pod));
+  const unstarted = [...asked].filter((object) => {
     const workload = object.kind === Pods.kind ? undefined : workloadOf(cluster.store, object);
     return workload?.pending.length === 0 && workload.running.length === 0;
   });
