@@ -95,6 +95,14 @@ test("preemption takes the lowest priority, unless a budget protects it", () => 
   expect(survivors(budget)).toEqual(["low", "high"]);
 });
 
+test("preemption frees a host port, and spares the pods that are not in the way", () => {
+  const cluster = testCluster({ nodes: 1 });
+  const withPort = { containers: [{ name: "app", image: "app:1", ports: [{ containerPort: 80, hostPort: 80 }] }] };
+  put(cluster, priorityClass("high", 10), pod("holder", withPort), pod("bystander"));
+  put(cluster, pod("high", { ...withPort, priorityClassName: "high" }));
+  expect(["holder", "bystander", "high"].filter((name) => nodeOf(cluster, name))).toEqual(["bystander", "high"]);
+});
+
 test("room is held for a preemptor while its victim takes its time, and nobody else is evicted", () => {
   const cluster = testCluster({ nodes: 1 });
   const half = requesting({ cpu: "4" });

@@ -87,7 +87,7 @@ export class Judgement {
   failure(row: number, scope?: Filter["scope"]): Failure | undefined {
     if (this.namedRows?.includes(row) === false) return NOT_NAMED;
     const nominees = this.#nomineesOn(row);
-    const crowded = nominees && this.supposing(nominees, 1, () => this.#firstFailure(row, scope));
+    const crowded = nominees && this.#withArrived(nominees, () => this.#firstFailure(row, scope));
     return crowded ?? this.#firstFailure(row, scope);
   }
 
@@ -96,22 +96,27 @@ export class Judgement {
     const nominees = this.#nomineesOn(row);
     const reasons: Reason[] = [];
     for (const filter of this.#active) {
-      const crowded = nominees && this.supposing(nominees, 1, () => filter.reasons(row));
+      const crowded = nominees && this.#withArrived(nominees, () => filter.reasons(row));
       reasons.push(...(crowded?.length ? crowded : filter.reasons(row)));
     }
     return reasons;
   }
 
-  /** Pretends that a pod comes to its node (1) or leaves it (-1). The caller must take that back. */
-  suppose(resident: Resident, delta: number): void {
+  /** Tries out removing a resident (-1), or puts it back (1), as the caller must in the end. */
+  tryMove(resident: Resident, delta: number): void {
+    this.#suppose(resident, delta);
+    for (const filter of this.filters) filter.onTrialMove?.(resident, delta);
+  }
+
+  #suppose(resident: Resident, delta: number): void {
     this.subject.fleet.occupy(resident, delta);
     for (const counter of this.#filterCounters) counter.shift(resident, delta, true);
   }
 
-  supposing<Result>(residents: readonly Resident[], delta: number, work: () => Result): Result {
-    for (const resident of residents) this.suppose(resident, delta);
+  #withArrived<Result>(nominees: readonly Resident[], work: () => Result): Result {
+    for (const nominee of nominees) this.#suppose(nominee, 1);
     const result = work();
-    for (const resident of residents) this.suppose(resident, -delta);
+    for (const nominee of nominees) this.#suppose(nominee, -1);
     return result;
   }
 

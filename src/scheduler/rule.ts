@@ -69,6 +69,8 @@ export interface Filter extends Grounds {
   readonly onlyNodes?: readonly string[] | undefined;
   /** Whether it has no say for now. */
   isIdle?(): boolean;
+  /** Told when preemption tries out removing a pod (-1), and when it puts the pod back (1). */
+  onTrialMove?(resident: Resident, delta: number): void;
   failure(row: number): Failure | undefined;
   /** Empty exactly when there is no failure. */
   reasons(row: number): Reason[];

@@ -46,16 +46,16 @@ export function dryRunOn(judgement: Judgement, row: number): DryRun {
   const lower = fleet.residentsOf(row).filter((resident) => priorityOf(resident.pod) < priorityOf(pod));
   if (lower.length === 0) return NO_VICTIMS;
   const guarded = protectedAmong(lower.sort(byImportance), store);
-  for (const resident of lower) judgement.suppose(resident, -1);
+  for (const resident of lower) judgement.tryMove(resident, -1);
   const failure = judgement.failure(row);
   const victims: Resident[] = [];
   for (const resident of guarded.size > 0 ? new Set([...guarded, ...lower]) : lower) {
-    judgement.suppose(resident, 1);
+    judgement.tryMove(resident, 1);
     if (failure || !judgement.failure(row)) continue;
-    judgement.suppose(resident, -1);
+    judgement.tryMove(resident, -1);
     victims.push(resident);
   }
-  for (const victim of victims) judgement.suppose(victim, 1);
+  for (const victim of victims) judgement.tryMove(victim, 1);
   const first = victims.sort(byImportance)[0]?.pod;
   if (!first) return failure ?? NO_VICTIMS;
   return {

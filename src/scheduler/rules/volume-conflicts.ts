@@ -24,19 +24,25 @@ export const volumeConflicts: Rule = {
     );
     const exclusive = mountsOf(store, pod).filter(({ claim }) => claim?.spec.accessModes?.includes("ReadWriteOncePod"));
     if (inline.length + exclusive.length === 0) return undefined;
+    // As upstream has it, removing one user frees a claim that several were forced to share.
+    const freed = new Set<string>();
     const reasons = (row: number): ReasonOf<"disk-conflict" | "claim-in-use">[] => [
       ...inline.flatMap((volume) => {
         const holder = [...fleet.holders.at(row)].find(({ disks }) => disks.some((held) => clash(volume, held)));
         return holder ? [{ rule: "disk-conflict", volume: volume.name, blocker: holder.pod.metadata } as const] : [];
       }),
       ...exclusive.flatMap(({ name }) => {
-        const user = userOf(subject, name, row);
+        const user = freed.has(name) ? undefined : userOf(subject, name, row);
         return user ? [{ rule: "claim-in-use", claim: name, blocker: user.pod.metadata } as const] : [];
       }),
     ];
     return {
       scope: "node",
       reasons,
+      onTrialMove({ pod: moved }, delta) {
+        if (moved.metadata.namespace !== pod.metadata.namespace) return;
+        for (const name of claimNamesOf(moved)) freed[delta < 0 ? "add" : "delete"](name);
+      },
       failure(row) {
         const [first] = reasons(row);
         return first && (first.rule === "disk-conflict" ? DISK_TAKEN : CLAIM_TAKEN);
@@ -45,7 +51,7 @@ export const volumeConflicts: Rule = {
   },
 };
 
-/** The holders are asked last, because a what-if on this node removes victims and adds nominees only there. */
+/** On the node itself the holders are asked, since they include the nominees of a what-if. */
 function userOf({ pod, fleet }: Subject, name: string, row: number): Resident | undefined {
   const { namespace } = pod.metadata;
   for (const user of fleet.census.usersOf(keyOf({ namespace, name }))) {
