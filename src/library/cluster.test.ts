@@ -96,7 +96,7 @@ test("one seed and one start give one trace", () => {
 });
 
 test.skipIf(lacks("kubectl"))("a cluster that listens is the same cluster to kubectl", async () => {
-  let path;
+  let path = "";
   {
     await using cluster = new Cluster({ nodes: 1 });
     path = (await cluster.listen()).kubeconfig;
