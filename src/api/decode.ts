@@ -78,14 +78,7 @@ function goTypeOf({ $ref, items, additionalProperties, type, format }: Schema, n
 const readInt32 = integerReader("int32");
 
 const SPECIAL_READERS: Readonly<Record<string, Reader>> = {
-  Quantity(json, walk) {
-    try {
-      return canonicalQuantity(typeof json === "string" ? json.trim() : JSON.stringify(json ?? 0));
-    } catch (error) {
-      if (error instanceof QuantityError) fail(error.message, json, walk);
-      throw error;
-    }
-  },
+  Quantity: readQuantity,
   IntOrString: (json, walk) => (typeof json === "string" ? json : readInt32(json, walk)),
   Time: timeReader("2006-01-02T15:04:05Z07:00"),
   MicroTime: timeReader("2006-01-02T15:04:05.000000Z07:00"),
@@ -128,6 +121,23 @@ function readBytes(json: unknown, walk: Walk): string {
   return fail(`illegal base64 data at input byte ${at}`, undefined, walk);
 }
 
+function readQuantity(json: unknown, walk: Walk): string {
+  try {
+    return canonicalQuantity(typeof json === "string" ? json.trim() : JSON.stringify(json ?? 0));
+  } catch (error) {
+    if (error instanceof QuantityError) fail(error.message, json, walk);
+    throw error;
+  }
+}
+
+/** Resource names index plain objects everywhere, so none may be a name that every object inherits. */
+function readAmount(json: unknown, walk: Walk): unknown {
+  const name = `${walk.path.at(-1)}`;
+  return name in Object.prototype
+    ? fail(`${quoted(name)} is not the name of a resource`, json, walk)
+    : readQuantity(json, walk);
+}
+
 function integerReader(goType: string): Reader {
   const bound = goType === "int32" ? 2 ** 31 : 2 ** 63;
   return (json, walk) => {
@@ -153,7 +163,11 @@ function readerOf(schema: Schema, named?: string): Reader {
   const goType = goTypeOf(schema, named);
   if (schema.$ref) return readerOfType(schema.$ref);
   if (schema.items) return listReader(readerOf(schema.items, named), goType);
-  if (typeof schema.additionalProperties === "object") return mapReader(readerOf(schema.additionalProperties), goType);
+  if (typeof schema.additionalProperties === "object")
+    return mapReader(
+      schema.additionalProperties.$ref?.endsWith(".Quantity") ? readAmount : readerOf(schema.additionalProperties),
+      goType,
+    );
   if (schema.type === "integer") return integerReader(goType);
   if (schema.format === "byte") return readBytes;
   const zero = schema.type === "boolean" ? false : schema.type === "number" ? 0 : "";

@@ -15,8 +15,9 @@ test.each(Object.keys(SEEDS))("%s is defaulted, refused and warned of as in Kube
     const cases = recorded.filter((each) => each.seed === seed && each.verb === verb);
     if (verb === "update" && cases.length > 0) berth.plant();
     const outcome = (patch) => outcomeOf(berth.ask({ seed, verb, patch }), { seed, verb, patch });
+    const plain = cases.length > 0 ? outcome([]) : [];
     for (const { patch, expected } of cases) {
-      expect(abridge(outcome(patch), patch.length > 0 ? outcome([]) : []), `${verb} ${JSON.stringify(patch)}`).toEqual(
+      expect(abridge(outcome(patch), patch.length > 0 ? plain : []), `${verb} ${JSON.stringify(patch)}`).toEqual(
         expected,
       );
     }

@@ -4,7 +4,7 @@ import { Services } from "../../api/generated/resources.ts";
 import type { Service, ServicePort, ServiceSpec } from "../../api/generated/types.ts";
 import { index } from "../../store/indexes.ts";
 import type { Index } from "../../store/table.ts";
-import { amend, amendEach } from "../amend.ts";
+import { amend } from "../amend.ts";
 import type { Field } from "../field.ts";
 import type { World } from "../kind.ts";
 import { hasNodePorts, needsHealthCheck } from "./service-types.ts";
@@ -93,22 +93,17 @@ export function withNodePorts(field: Field<ServiceSpec>, old: ServiceSpec | unde
   // The ports of one number, one for each protocol, share a node port.
   const shared = new Map<number, number | undefined>();
   const choosesPorts = spec.type === "NodePort" || spec.allocateLoadBalancerNodePorts;
-  const allocated = (port: ServicePort): ServicePort => {
-    if (!port.nodePort && !choosesPorts) return port;
+  const allocated = (port: ServicePort, at: number): ServicePort => {
+    if ((!port.nodePort && !choosesPorts) || field.errors.length > 0) return port;
     const twin = shared.get(port.port);
     if (twin && (port.nodePort ?? twin) === twin) return amend(port, { nodePort: twin });
     const wanted = port.nodePort ?? spec.ports?.find((other) => other.port === port.port && other.nodePort)?.nodePort;
-    const nodePort = take(
-      field
-        .at("ports")
-        .child(spec.ports?.indexOf(port) ?? 0, port)
-        .child("nodePort", wanted),
-    );
+    const nodePort = take(field.at("ports").child(at, port).child("nodePort", wanted));
     shared.set(port.port, twin ?? nodePort);
     return amend(port, { nodePort });
   };
   return amend(spec, {
-    ports: amendEach(spec.ports, allocated),
+    ports: spec.ports?.map(allocated),
     healthCheckNodePort:
       needsHealthCheck(spec) && !old?.healthCheckNodePort
         ? take(field.at("healthCheckNodePort"))

@@ -80,6 +80,10 @@ export function withIpFamilies(given: Field<ServiceSpec>, old: ServiceSpec | und
     ipFamilyPolicy === "SingleStack" && old?.ipFamilies && jsonEqual(old.ipFamilies, given.value.ipFamilies);
   const spec = amend(given.value, { ipFamilyPolicy, ...(narrowed && { ipFamilies: old.ipFamilies?.slice(0, 1) }) });
   const field = given.holding(spec);
+  if (ipFamilyPolicy !== "SingleStack" && old?.ipFamilies?.length === 2 && spec.ipFamilies?.length === 1) {
+    field.at("ipFamilyPolicy").invalid("must be 'SingleStack' to release the secondary IP family");
+    return spec;
+  }
   if (!field.passes(checkClusterIps) || !field.passes(checkSingleStack)) return spec;
   const [first = "IPv4", second] = spec.ipFamilies ?? [];
   const other: IpFamily = first === "IPv4" ? "IPv6" : "IPv4";

@@ -66,19 +66,22 @@ function checkMounts(container: Field<T.Container>, { volumes }: Surroundings): 
 }
 
 function checkDevices(container: Field<T.Container>, { volumes }: Surroundings): void {
-  const { volumeMounts = [], volumeDevices = [] } = container.value;
-  container.at("volumeDevices").each((device, at) => {
+  const { volumeMounts = [] } = container.value;
+  const [names, paths] = [new Set<string>(), new Set<string>()];
+  container.at("volumeDevices").each((device) => {
     const [name, path] = [device.at("name"), device.at("devicePath")];
-    const earlier = volumeDevices.slice(0, at);
+
     const volume = volumes.get(name.value);
     name.required();
-    if (earlier.some((other) => other.name === name.value)) name.invalid("must be unique");
+    if (names.has(name.value)) name.invalid("must be unique");
+    if (name.value) names.add(name.value);
     if (!volume) name.notFound();
     else if (!volume.persistentVolumeClaim && !volume.ephemeral) {
       name.invalid("can only use volume source type of PersistentVolumeClaim or Ephemeral for block mode");
     }
     path.required();
-    if (earlier.some((other) => other.devicePath === path.value)) path.invalid("must be unique");
+    if (paths.has(path.value)) path.invalid("must be unique");
+    paths.add(path.value);
     if (checkNoBacksteps(path.value).length > 0) path.invalid("can not contain backsteps ('..')");
     if (volumeMounts.some((mount) => mount.name === name.value)) name.invalid("must not already exist in volumeMounts");
     if (volumeMounts.some((mount) => mount.mountPath === path.value))

@@ -33,7 +33,7 @@ export function checkFieldRef(reference: Field<T.ObjectFieldSelector>, supported
     path.missing();
     return;
   }
-  const [, map, key = ""] = /^(.+?)\['(.*)'\]$/s.exec(fieldPath) ?? [];
+  const [, map, key = ""] = /^([^[]+)\['(.*)'\]$/s.exec(fieldPath) ?? [];
   const refuse = (why: string): void => path.invalid(`error converting fieldPath: ${why}`);
   const named = fieldPath === "spec.host" ? "spec.nodeName" : fieldPath;
   if (apiVersion !== "v1") refuse(`unsupported pod version: ${apiVersion}`);

@@ -59,15 +59,15 @@ export const checkAffinity: Check<T.Affinity> = checkedOnce((affinity) => {
 });
 
 export function checkSpread(constraints: Field<readonly T.TopologySpreadConstraint[]>): void {
+  const pairOf = (each: T.TopologySpreadConstraint): string => `{${each.topologyKey}, ${each.whenUnsatisfiable}}`;
+  const lastAt = new Map(constraints.value.map((each, at) => [pairOf(each), at]));
   constraints.each((constraint, at) => {
-    const { topologyKey, whenUnsatisfiable, minDomains } = constraint.value;
+    const { whenUnsatisfiable, minDomains } = constraint.value;
     constraint.at("maxSkew").atLeast(1, "must be greater than zero");
     constraint.at("topologyKey").required("can not be empty");
     constraint.at("whenUnsatisfiable").oneOf(["DoNotSchedule", "ScheduleAnyway"]);
-    const later = constraints.value.slice(at + 1);
-    if (later.some((other) => other.topologyKey === topologyKey && other.whenUnsatisfiable === whenUnsatisfiable)) {
-      constraint.child("{topologyKey, whenUnsatisfiable}", `{${topologyKey}, ${whenUnsatisfiable}}`).duplicate();
-    }
+    const pair = constraint.child("{topologyKey, whenUnsatisfiable}", pairOf(constraint.value));
+    if (lastAt.get(pair.value) !== at) pair.duplicate();
     constraint.at("minDomains").atLeast(1, "must be greater than zero");
     if (minDomains !== undefined && whenUnsatisfiable !== "DoNotSchedule") {
       constraint

@@ -14,6 +14,9 @@ import { eachContainer } from "./security-checks.ts";
 
 type Warn = (field: Field<unknown>, text: string) => void;
 
+/** A port is compared with this many of those before it. */
+const MOST_PORTS = 100;
+
 const OLD_VOLUMES: readonly (readonly [keyof T.Volume, string])[] = [
   ["photonPersistentDisk", "deprecated in v1.11, non-functional in v1.16+"],
   ["gitRepo", "deprecated in v1.11, and disabled by default in v1.33+"],
@@ -116,18 +119,18 @@ function warnOfPorts(spec: Field<T.PodSpec>, warn: Warn): void {
           port,
           `duplicate port name ${quoted(name)} with ${namesake.path}, services and probes that select ports by name will use ${namesake.path}`,
         );
-      earlier.push(port);
+      if (earlier.length < MOST_PORTS) earlier.push(port);
     }),
   );
 }
 
 /** `path` leads to the template, and is empty for a pod. */
 export function podWarnings(template: T.PodTemplateSpec, path: string): string[] {
-  const warnings: string[] = [];
-  const warn: Warn = (field, text) => void (text && warnings.push(`${field.path}: ${text}`));
   const root = new Field(template, [], undefined, path);
   const spec = root.at("spec");
-  warnings.push(...placementWarnings(spec));
+  const warnings = placementWarnings(spec);
+  const warn: Warn = (field, text) => void (text && warnings.push(`${field.path}: ${text}`));
+
   root
     .at("metadata")
     .at("annotations")
@@ -139,7 +142,7 @@ export function podWarnings(template: T.PodTemplateSpec, path: string): string[]
     const claim = volume.at("ephemeral").at("volumeClaimTemplate").at("spec");
     if (claim.value) warnings.push(...claimSpecWarnings(claim.value, claim.path));
   });
-  warnings.push(...(spec.value.volumes?.flatMap(overlapWarnings) ?? []));
+  for (const overlap of spec.value.volumes?.flatMap(overlapWarnings) ?? []) warnings.push(overlap);
   eachRepeated(
     spec.at("hostAliases"),
     ({ ip }) => ip,
