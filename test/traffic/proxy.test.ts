@@ -18,27 +18,6 @@ async function sendDatagram(port, bytes) {
   return socket;
 }
 
-testIfAble("a rolling update under steady requests loses none", async () => {
-  const { apply, kubectl, nodePortOf } = await start(["--speed", "5"]);
-  await apply(
-    deployment("web", 3, {}, { minReadySeconds: 1, strategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } } }),
-    service("web", NODE_PORT),
-  );
-  const port = await nodePortOf("web");
-  const images = new Set();
-  let isRolling = true;
-  const ask = async () => images.add(/^image: +(\S+)/m.exec(await fetchText(port))[1]);
-  await ask();
-  const clients = [1, 2, 3].map(async () => {
-    while (isRolling) await ask();
-  });
-  const rollout = kubectl(["set", "image", "deployment/web", "app=app:2"]).then(() =>
-    kubectl(["rollout", "status", "deployment/web"]),
-  );
-  await Promise.all([rollout.finally(() => (isRolling = false)), ...clients]);
-  expect([...images]).toEqual(["app:1", "app:2"]);
-});
-
 testIfAble("affinity, UDP, hand-written Endpoints and load balancers lead to pods", async () => {
   const { apply, read, nodePortOf, tryKubectl } = await start();
   const selector = { app: "web" };

@@ -1,7 +1,8 @@
 // What every runtime promises. A pod says how to behave twice: to a real container in a script, to a simulated one in annotations.
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { eventually, lacks } from "../support/berth.ts";
-import { pod, service } from "../support/cluster.ts";
+import { deployment, pod, service } from "../support/cluster.ts";
 import { COULD_NOT_CONNECT, curl, fetchText, IDLE, importImage, SERVE_NAME, shell, start } from "./support.ts";
 
 const acting = (name, script, settings, spec = {}, container = {}) => {
@@ -61,6 +62,27 @@ describe.each([
       await eventually(() => expect(follower.child.exitCode).toBe(0));
     },
   );
+
+  testIfAble("a rolling update under steady requests loses none", async () => {
+    const { apply, kubectl, nodePortOf } = await cluster();
+    const strategy = { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } };
+    const container = shell("app", SERVE_NAME, { ...PROBED, lifecycle: { preStop: { sleep: { seconds: 1 } } } });
+    await apply(
+      deployment("web", 2, { containers: [container] }, { strategy, minReadySeconds: 1 }),
+      service("web", { type: "NodePort", ports: [{ port: 80, targetPort: 8080 }] }),
+    );
+    const rolledOut = () => kubectl(["rollout", "status", "deployment/web"]);
+    await rolledOut();
+    const port = await nodePortOf("web");
+    const versions = new Set();
+    let isRolling = true;
+    const clients = [1, 2].map(async () => {
+      for (; isRolling; await sleep(5)) versions.add(/web-(\w+)-/.exec(await fetchText(port))[1]);
+    });
+    const rollout = kubectl(["rollout", "restart", "deployment/web"]).then(rolledOut);
+    await Promise.all([rollout.finally(() => (isRolling = false)), ...clients]);
+    expect(versions.size).toBe(2);
+  });
 
   testIfAble("a pod succeeds, fails, is killed for its memory, or backs off, as its container ends", async () => {
     const { apply, until, kubectl, read, tryKubectl } = await cluster();
