@@ -30,7 +30,7 @@ export function boundTo(pod: Pod, nodeName: string, now: string): Pod {
   const scheduled = { type: "PodScheduled", status: "True", lastTransitionTime: now };
   const conditions = pod.status.conditions ? withCondition(pod.status.conditions, scheduled, now) : [scheduled];
   const status = pod.status.nominatedNodeName ? { ...pod.status, nominatedNodeName: undefined } : pod.status;
-  return { ...pod, spec: { ...pod.spec, nodeName }, status: { ...status, conditions } };
+  return { ...pod, spec: Object.assign({}, pod.spec, { nodeName }), status: Object.assign({}, status, { conditions }) };
 }
 
 function obstacleTo(pod: Pod, { metadata: wanted }: Binding): string | undefined {

@@ -47,7 +47,10 @@ export function readClientObject<T extends KubeObject>(
     );
   }
   try {
-    const { value, unknownFields } = readObject(kind, { ...type, ...json, ...type });
+    const { value, unknownFields } = readObject(
+      kind,
+      json.kind && json.apiVersion ? json : { ...type, ...json, ...type },
+    );
     const faults = [...described("unknown", unknownFields), ...described("duplicate", repeatedFields)];
     if (fieldValidation === "Strict" && faults.length > 0) refuse(`strict decoding error: ${faults.join(", ")}`);
     if (fieldValidation === "Warn") for (const warning of faults) warn?.(warning);

@@ -11,8 +11,17 @@ export type Scale = KubeObject & Pick<ScaleBody, "spec" | "status">;
 
 export const SCALE: Kind<Scale> = {
   resource: resource({
-    ...{ group: "autoscaling", version: "v1", kind: "Scale", plural: "scales", singular: "scale", namespaced: true },
-    ...{ verbs: [], shortNames: [], categories: [], subresources: [], schema: "io.k8s.api.autoscaling.v1.Scale" },
+    group: "autoscaling",
+    version: "v1",
+    kind: "Scale",
+    plural: "scales",
+    singular: "scale",
+    namespaced: true,
+    verbs: [],
+    shortNames: [],
+    categories: [],
+    subresources: [],
+    schema: "io.k8s.api.autoscaling.v1.Scale",
   }),
   columns: [
     text("Name", ({ metadata }) => metadata.name),

@@ -29,7 +29,7 @@ export function selectionOf(kind: Kind, target: Target, query: Query): Selection
   const [labelText, fieldText] = [query.get("labelSelector") ?? "", query.get("fieldSelector") ?? ""];
   const labels = parseLabelSelector(labelText);
   const requirements = parseFieldSelector(fieldText);
-  const fields = requirements.map((each) => ({ ...each, read: readerOf(kind, each.field) }));
+  const fields = requirements.map(({ field, value, equals }) => ({ value, equals, read: readerOf(kind, field) }));
   const namespace = kind.resource.namespaced ? target.namespace : undefined;
   const name = target.name ?? nameIn(requirements);
   return {

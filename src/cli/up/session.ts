@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { UserError } from "../../base/user-error.ts";
 import type { ControlPlane } from "../../cluster/control-plane.ts";
 import { CONTROLS_PATH } from "../../host/server/control-paths.ts";
@@ -11,6 +12,9 @@ import type { UpFlags } from "./flags.ts";
 import { makeCluster } from "./make-cluster.ts";
 
 export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Left to itself, V8 lets garbage pile up to three times the size of the cluster before it collects. */
+const HEAP_SLACK_PERCENT = 60;
 
 export interface Session {
   readonly cluster: ControlPlane;
@@ -53,6 +57,7 @@ export async function withCluster(
     state?.begin(cluster, { credentials, port: server.port }, fail);
     const { dnsPort } = await traffic.start({ cluster, runner: server.runner });
     writeKubeconfig(kubeconfig, server.kubeconfig);
+    setFlagsFromString(`--heap-growing-percent=${HEAP_SLACK_PERCENT}`);
     await use({ cluster, server, dnsPort, ended, isRestored: state?.saved !== undefined });
   } finally {
     // `berth down` waits for the kubeconfig to go, so that comes last. One failure does not skip the rest.

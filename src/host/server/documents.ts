@@ -45,7 +45,16 @@ export function documents({ cluster, info, request, query }: Exchange): Outcome 
 function version(): unknown {
   const [major, minor] = KUBERNETES_VERSION.slice(1).split(".");
   return {
-    ...{ major, minor, emulationMajor: major, emulationMinor: minor, gitVersion: KUBERNETES_VERSION },
-    ...{ gitCommit: "", gitTreeState: "", buildDate: "", goVersion: "", compiler: "berth", platform: "linux/amd64" },
+    major,
+    minor,
+    emulationMajor: major,
+    emulationMinor: minor,
+    gitVersion: KUBERNETES_VERSION,
+    gitCommit: "",
+    gitTreeState: "",
+    buildDate: "",
+    goVersion: "",
+    compiler: "berth",
+    platform: "linux/amd64",
   };
 }

@@ -80,7 +80,12 @@ export class Watches {
     const current = this.#cluster.store.revision;
     if (options.initialEvents) checkReached(options.revision, current);
     const watcher: Watcher = {
-      ...{ sink: response, selection, as, options, key: `${selection.key} ${as.key}`, blocked: false },
+      sink: response,
+      selection,
+      as,
+      options,
+      key: `${selection.key} ${as.key}`,
+      blocked: false,
       resource: storedResourceOf(selection.kind),
       revision: options.initialEvents ? current : options.revision || current,
       initial: options.initialEvents ? this.#pager.all(selection).reverse() : undefined,

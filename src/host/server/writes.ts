@@ -61,7 +61,7 @@ async function write(
   const { kind, target, services, exchange } = call;
   const { cluster } = exchange;
   const as = presentationFor(call, wireKindOf(kind, target.subresource));
-  const request = { ...clientRequestOf(call, verb), repeatedFields: repeatedKeysIn(body, parsed) };
+  const request = Object.assign(clientRequestOf(call, verb), { repeatedFields: repeatedKeysIn(body, parsed) });
   const { object, created } = await untilAnswered(() => {
     const before = cluster.store.revision;
     const written = work(new ClientWrite(cluster, kind, target, request));
