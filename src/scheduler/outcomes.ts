@@ -23,7 +23,7 @@ export function unschedulable(pod: Pod, { message, nominatedNode }: Setback, now
   const condition = { type: "PodScheduled", observedGeneration, status: "False", reason: "Unschedulable", message };
   const conditions = withCondition(pod.status.conditions, condition, now);
   if (conditions === pod.status.conditions && nominatedNode === pod.status.nominatedNodeName) return pod;
-  return { ...pod, status: { ...pod.status, conditions, nominatedNodeName: nominatedNode } };
+  return { ...pod, status: Object.assign({}, pod.status, { conditions, nominatedNodeName: nominatedNode }) };
 }
 
 /** Tells the provisioner where the volume is needed. */

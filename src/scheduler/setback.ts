@@ -30,7 +30,7 @@ export function setbackOf(judgement: Judgement, diagnosis: Diagnosis | undefined
   const { subject, profile, refusal } = judgement;
   const { table, nominees } = subject.fleet;
   const failures = [...(diagnosis?.tally.keys() ?? [])];
-  const kept = { preemption: undefined, nominatedNode: pod.status.nominatedNodeName, failures };
+  const kept = { message: "", preemption: undefined, nominatedNode: pod.status.nominatedNodeName, failures };
   if (table.count === 0) return { ...kept, message: "no nodes available to schedule pods", failures: [NO_NODES] };
 
   const summary = diagnosis

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { type Command, InvalidArgumentError } from "commander";
 import { keyOf } from "../../api/object.ts";
 import { DEFAULT_SCHEDULER } from "../../api/well-known.ts";
@@ -52,6 +53,8 @@ export function register(program: Command): void {
 }
 
 async function schedule(flags: Flags): Promise<void> {
+  // By default V8 lets garbage grow to three times what is live, and a pod's memory limit would have to allow for that.
+  setFlagsFromString("--heap-growing-percent=50");
   const stopping = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopping.abort());
   const [config, target] = [await configOf(flags), await targetOf(flags)];

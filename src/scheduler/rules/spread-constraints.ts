@@ -27,12 +27,13 @@ export function spreadsOf(
     constraint.whenUnsatisfiable === when ? [{ at, constraint }] : [],
   );
   if (applying.length === 0) return [];
-  if (own?.length) return applying.map((each) => ({ ...each, selector: ownSelector(each.constraint, pod) }));
+  if (own?.length)
+    return applying.map(({ at, constraint }) => ({ at, constraint, selector: ownSelector(constraint, pod) }));
   const selector = [
     ...servicesSelecting(store, pod).flatMap(({ spec }) => selectorOfLabels(spec.selector ?? {})),
     ...controllerSelector(store, pod),
   ];
-  return selector.length === 0 ? [] : applying.map((each) => ({ ...each, selector }));
+  return selector.length === 0 ? [] : applying.map(({ at, constraint }) => ({ at, constraint, selector }));
 }
 
 function ownSelector({ labelSelector, matchLabelKeys = [] }: TopologySpreadConstraint, pod: Pod): Selector {

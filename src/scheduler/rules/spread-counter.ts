@@ -27,7 +27,7 @@ export class SpreadCounter extends DomainCounter {
   constructor(subject: Subject, spread: Spread, neededKeys: readonly string[]) {
     const { pod, fleet } = subject;
     const { selector, constraint } = spread;
-    const anyState = { selector, namespaces: [pod.metadata.namespace ?? ""] };
+    const anyState = { selector, namespaces: [pod.metadata.namespace ?? ""], livingOnly: false };
     const living = { ...anyState, livingOnly: true };
     // An empty selector counts no pod, and a terminating pod does not count. Upstream's what-ifs overlook both.
     super(fleet.table, constraint.topologyKey, (resident, supposed) =>

@@ -50,8 +50,9 @@ export const spread: Rule = {
 
 /** A node's own pods count against it, whatever the policies say of that node. */
 function asScored(spread: Spread): Spread {
-  if (spread.constraint.topologyKey !== LABELS.hostname) return spread;
-  return { ...spread, constraint: { ...spread.constraint, nodeAffinityPolicy: "Ignore", nodeTaintsPolicy: "Ignore" } };
+  const { topologyKey, maxSkew, whenUnsatisfiable } = spread.constraint;
+  if (topologyKey !== LABELS.hostname) return spread;
+  return { ...spread, constraint: { topologyKey, maxSkew, whenUnsatisfiable, nodeAffinityPolicy: "Ignore" } };
 }
 
 function topologyKeysOf(spreads: readonly Spread[]): string[] {
