@@ -11,7 +11,7 @@ import type { Kind, World } from "../kinds/kind.ts";
 import { validateMetadata } from "../kinds/metadata.ts";
 import type { Admission, AdmissionPlugin } from "./admission/plugin.ts";
 import { checkPreconditions, isReleased, markedForDeletion } from "./deletion.ts";
-import { identified, namespaceOf } from "./identity.ts";
+import { identified, namespaceOf, withoutRepeatedOwners } from "./identity.ts";
 import type { DeleteRequest, RequestOptions } from "./request.ts";
 import { checkVersion, hasStatus, type MaybeWithStatus, partOf, withServerFields, withStatusOf } from "./update.ts";
 
@@ -145,7 +145,9 @@ export class Api {
   }
 
   #mutate<T extends KubeObject>(kind: Kind<T>, given: T, admission: Admission<T>): T {
+    const { warn } = admission.options;
     let object = kind.defaults?.(given) ?? given;
+    if (warn) object = withoutRepeatedOwners(object, warn);
     const plugins = this.#pluginsFor(kind.resource) as readonly AdmissionPlugin<T>[];
     for (const plugin of plugins) object = plugin.mutate?.(object, admission) ?? object;
     return object;

@@ -1,7 +1,8 @@
 // The part of an object's metadata that the server decides.
 import type { ObjectMeta } from "../api/generated/types.ts";
-import type { Draft, KubeObject, Metadata } from "../api/object.ts";
+import { type Draft, type KubeObject, type Metadata, withMetadata } from "../api/object.ts";
 import type { Resource } from "../api/resource.ts";
+import { canonicalJson } from "../base/json.ts";
 
 export type Identity = Pick<
   Metadata,
@@ -39,4 +40,20 @@ export function identified<T extends KubeObject>(
 
 export function namespaceOf({ namespaced }: Resource, { namespace = "default" }: ObjectMeta): string | undefined {
   return namespaced ? namespace : undefined;
+}
+
+/** A client that names an owner twice in the same words is forgiven. */
+export function withoutRepeatedOwners<T extends KubeObject>(object: T, warn: (warning: string) => void): T {
+  const { ownerReferences = [] } = object.metadata;
+  if (ownerReferences.length < 2) return object;
+  const once = new Map(ownerReferences.map((owner) => [canonicalJson(owner), owner]));
+  const kept = new Set(once.values());
+  const repeated = ownerReferences.filter((owner) => !kept.has(owner)).map(({ uid }) => uid);
+  if (repeated.length === 0) return object;
+  const policy =
+    "API server dedups owner references in 1.20+, and may reject such requests as early as 1.24; please fix your requests";
+  warn(
+    `.metadata.ownerReferences contains duplicate entries; ${policy}; duplicate UID(s) observed: ${repeated.join(", ")}`,
+  );
+  return withMetadata(object, { ownerReferences: [...kept] });
 }

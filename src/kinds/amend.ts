@@ -1,4 +1,5 @@
 // Changes that keep an object's identity when they change nothing, so that caches by identity still hit.
+// They copy with Object.assign: a spread that then gains a field gets a hidden class of its own, which is slow.
 import type { ResourceList } from "../api/pod-resources.ts";
 import { roundUpToMilli } from "../api/quantity.ts";
 import { mapValues } from "../base/collections.ts";
@@ -8,7 +9,7 @@ export function amend<T extends object>(object: T, changes: NoInfer<Partial<T>>)
   for (const key in changes) {
     const value = changes[key];
     if (value === object[key]) continue;
-    if (amended === object) amended = { ...object };
+    if (amended === object) amended = Object.assign({}, object);
     amended[key] = value as T[typeof key];
   }
   return amended;
@@ -22,7 +23,7 @@ export function fill<T extends object>(object: T | undefined, defaults: Partial<
   let filled = object;
   for (const key in defaults) {
     if (object[key] !== undefined || defaults[key] === undefined) continue;
-    if (filled === object) filled = { ...object };
+    if (filled === object) filled = Object.assign({}, object);
     filled[key] = defaults[key] as T[typeof key];
   }
   return filled;

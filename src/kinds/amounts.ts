@@ -17,13 +17,13 @@ const COUNTED = [
 ];
 
 export const isHugePages = (name: string): boolean => name.startsWith("hugepages-");
-export const isNative = (name: string): boolean => !name.includes("/") || name.includes("kubernetes.io/");
+const isNative = (name: string): boolean => !name.includes("/") || name.includes("kubernetes.io/");
 export const canOvercommit = (name: string): boolean => isNative(name) && !isHugePages(name);
 
 const isExtended = (name: string): boolean =>
   !isNative(name) && !name.startsWith("requests.") && checkLabelKey(`requests.${name}`).length === 0;
 
-export const isComputeQuota = (name: string): boolean => COMPUTE.includes(name.replace(/^(requests|limits)\./, ""));
+const isComputeQuota = (name: string): boolean => COMPUTE.includes(name.replace(/^(requests|limits)\./, ""));
 export const isBuiltInQuota = (name: string): boolean =>
   isComputeQuota(name) ||
   COUNTED.includes(name) ||

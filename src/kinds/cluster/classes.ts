@@ -2,7 +2,7 @@
 import { PriorityClasses, RuntimeClasses } from "../../api/generated/resources.ts";
 import type { PriorityClass, RuntimeClass } from "../../api/generated/types.ts";
 import { checkDnsLabel } from "../../api/names.ts";
-import { jsonEqual } from "../../base/json.ts";
+import { canonicalJson } from "../../base/json.ts";
 import { fill } from "../amend.ts";
 import { AGE, count, NAME, text } from "../columns.ts";
 import { type Field, validator } from "../field.ts";
@@ -68,11 +68,11 @@ export const runtimeClass: Kind<RuntimeClass> = {
     object.at("overhead").ifSet((overhead) => checkResources(overhead.holding({ limits: overhead.value.podFixed })));
     scheduling.at("nodeSelector").ifSet(checkLabels);
     scheduling.at("tolerations").ifSet((list) => checkTolerations(list.child("tolerations", list.value)));
-    scheduling.at("tolerations").each((toleration, at) => {
-      const isAlike = (other: object): boolean =>
-        jsonEqual({ ...other, tolerationSeconds: 0 }, { ...toleration.value, tolerationSeconds: 0 });
-      if (scheduling.value?.tolerations?.slice(0, at).some(isAlike))
-        toleration.duplicate(goStruct("core.v1.Toleration", toleration.value));
+    const seen = new Set<string>();
+    scheduling.at("tolerations").each((toleration) => {
+      const meaning = canonicalJson({ ...toleration.value, tolerationSeconds: undefined });
+      if (seen.has(meaning)) toleration.duplicate(goStruct("core.v1.Toleration", toleration.value));
+      seen.add(meaning);
     });
     if (old) object.at("handler").unchanged(old.handler);
   }),

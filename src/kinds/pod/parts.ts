@@ -50,14 +50,15 @@ const ephemeralcontainers: Part<Pod> = {
 };
 
 function checkResized(container: Field<Container>, before: Container | undefined, spec: Field<unknown>): void {
+  let changesOthers = false;
   for (const side of ["requests", "limits"] as const) {
     const [was = {}, now = {}] = [before?.resources?.[side], container.value.resources?.[side]];
     if (Object.keys(was).some((name) => !(name in now)))
       container.at("resources").at(side).forbidden(`resource ${side} cannot be removed`);
     const fixed = { cpu: undefined, memory: undefined };
-    if (!jsonEqual({ ...was, ...fixed }, { ...now, ...fixed }))
-      spec.forbidden("only cpu and memory resources are mutable");
+    changesOthers ||= !jsonEqual({ ...was, ...fixed }, { ...now, ...fixed });
   }
+  if (changesOthers) spec.forbidden("only cpu and memory resources are mutable");
 }
 
 const resize: Part<Pod> = {

@@ -2,8 +2,8 @@ import type { Job } from "../../api/generated/types.ts";
 import { checkLabelValue } from "../../api/names.ts";
 import type { Labels } from "../../api/object.ts";
 
-export const JOB_NAME_LABEL = "batch.kubernetes.io/job-name";
-export const JOB_UID_LABEL = "batch.kubernetes.io/controller-uid";
+const JOB_NAME_LABEL = "batch.kubernetes.io/job-name";
+const JOB_UID_LABEL = "batch.kubernetes.io/controller-uid";
 
 /** The labels that tie pods to their Job, each in its old and its new spelling. */
 export function generatedLabels({ metadata: { name, uid } }: Job): Labels {
