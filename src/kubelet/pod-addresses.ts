@@ -58,5 +58,5 @@ export function withAddresses(
   const hostIPs = hostAddresses(node);
   const hostIP = hostIPs[0]?.ip;
   const podIP = given ?? ((pod.spec.hostNetwork && hostIP) || nextAddress(store));
-  return { ...status, hostIP, hostIPs: hostIP ? hostIPs : undefined, podIP, podIPs: [{ ip: podIP }] };
+  return Object.assign({}, status, { hostIP, hostIPs: hostIP ? hostIPs : undefined, podIP, podIPs: [{ ip: podIP }] });
 }

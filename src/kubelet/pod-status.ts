@@ -1,6 +1,13 @@
 // A pod's phase and conditions, from the state of its containers.
 import { conditionOf, isTrue } from "../api/conditions.ts";
-import type { ContainerStatus, Pod, PodCondition, PodStatus } from "../api/generated/types.ts";
+import type {
+  Container,
+  ContainerStateWaiting,
+  ContainerStatus,
+  Pod,
+  PodCondition,
+  PodStatus,
+} from "../api/generated/types.ts";
 import { isSidecar } from "../api/pod-state.ts";
 import type { Report } from "./runtime.ts";
 
@@ -21,8 +28,8 @@ export function reportedStatus(pod: Pod, report: Report, now: string): PodStatus
     summary = summarize(pod, report, now);
     summaries.set(report, summary);
   }
-  return {
-    ...pod.status,
+  // A spread that adds fields would give every pod's status a hidden class of its own.
+  return Object.assign({}, pod.status, {
     observedGeneration: pod.metadata.generation,
     phase: summary.phase,
     conditions: merged(gated(pod, summary.conditions), pod.status.conditions),
@@ -30,7 +37,22 @@ export function reportedStatus(pod: Pod, report: Report, now: string): PodStatus
     initContainerStatuses: report.initContainers,
     containerStatuses: report.containers,
     ephemeralContainerStatuses: report.ephemeralContainers,
-  };
+  });
+}
+
+/** The status of a container before its first run. */
+export function notYetRun(
+  { name, image = "" }: Pick<Container, "name" | "image">,
+  waiting: ContainerStateWaiting,
+  imageID = "",
+): ContainerStatus {
+  return { name, state: { waiting }, lastState: {}, ready: false, restartCount: 0, image, imageID, started: false };
+}
+
+export function containerStatusesOf({ status }: Pod): ContainerStatus[] {
+  return [status.initContainerStatuses, status.containerStatuses, status.ephemeralContainerStatuses].flatMap(
+    (statuses) => statuses ?? [],
+  );
 }
 
 const succeeded = ({ state }: ContainerStatus): boolean => state?.terminated?.exitCode === 0;

@@ -2,6 +2,7 @@ import type { Container, ContainerStateTerminated, ContainerStatus, Pod } from "
 import { countedAmount } from "../api/pod-resources.ts";
 import { type Behaviour, containerLoad, SIMULATED_IMAGE_ID } from "../api/simulation.ts";
 import { timestampOf } from "../base/clock.ts";
+import { notYetRun } from "./pod-status.ts";
 import { backOffAfter, crashLoop, FORGIVEN_AFTER, restartsAfter } from "./restarts.ts";
 
 export const NEVER = Number.POSITIVE_INFINITY;
@@ -52,18 +53,8 @@ export function scriptOf(
   };
 }
 
-export function notYetStarted({ name, image = "" }: Pick<Container, "name" | "image">): ContainerStatus {
-  const state = { waiting: { reason: "ContainerCreating" } };
-  return {
-    name,
-    state,
-    lastState: {},
-    ready: false,
-    restartCount: 0,
-    image,
-    imageID: SIMULATED_IMAGE_ID,
-    started: false,
-  };
+export function notYetStarted(container: Pick<Container, "name" | "image">): ContainerStatus {
+  return notYetRun(container, { reason: "ContainerCreating" }, SIMULATED_IMAGE_ID);
 }
 
 export function running(status: ContainerStatus, startedAt: string): ContainerStatus {

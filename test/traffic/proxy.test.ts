@@ -1,9 +1,11 @@
+import { randomBytes } from "node:crypto";
 import { createSocket } from "node:dgram";
 import { Resolver } from "node:dns/promises";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { eventually, lacks } from "../support/berth.ts";
+import { eventually, folderWith, lacks } from "../support/berth.ts";
 import { deployment, pod, service } from "../support/cluster.ts";
 import { fetchText, start } from "./support.ts";
 
@@ -56,6 +58,28 @@ testIfAble("a busy port gives an event and is taken once it is free; rubbish har
   await eventually(() => answerer(nodePort));
   await once(connect(nodePort, "127.0.0.1").end("\0\0rubbish\r\n\r\n").resume(), "close");
   expect(await answerer(nodePort)).toBe("web");
+});
+
+testIfAble("an endpoint outside the cluster is dialled only for a client, who may stop writing first", async () => {
+  let dialled = 0;
+  const echo = createServer({ allowHalfOpen: true }, (socket) => ++dialled && socket.pipe(socket));
+  onTestFinished(() => void echo.close());
+  await once(echo.listen(0, "127.0.0.1"), "listening");
+  // The API refuses a loopback endpoint, so the slice comes as dumped state.
+  const slice = {
+    apiVersion: "discovery.k8s.io/v1",
+    kind: "EndpointSlice",
+    metadata: { name: "echo", uid: "1", labels: { "kubernetes.io/service-name": "echo" } },
+    addressType: "IPv4",
+    endpoints: [{ addresses: ["127.0.0.1"] }],
+    ports: [{ port: echo.address().port }],
+  };
+  const { apply, nodePortOf } = await start(["-f", folderWith({ "slice.json": JSON.stringify(slice) })]);
+  await apply(service("echo", { ...NODE_PORT, selector: undefined }));
+  const port = await nodePortOf("echo");
+  expect(dialled).toBe(0);
+  const sent = randomBytes(2 ** 22);
+  expect((await buffer(connect(port, "127.0.0.1").end(sent))).equals(sent)).toBe(true);
 });
 
 testIfAble("DNS knows Services, the pods of headless ones, named ports and aliases", async () => {

@@ -31,10 +31,7 @@ export function servesAlike(a: Pod, b: Pod): boolean {
 }
 
 /** A named target port that no container declares leads nowhere. */
-export function targetPortOn(
-  spec: PodSpec,
-  { port, targetPort = port, protocol = "TCP" }: ServicePort,
-): number | undefined {
+function targetPortOn(spec: PodSpec, { port, targetPort = port, protocol = "TCP" }: ServicePort): number | undefined {
   if (typeof targetPort === "number") return targetPort;
   return lastingContainers(spec)
     .flatMap(({ ports = [] }) => ports)

@@ -29,7 +29,8 @@ interface Written {
   readonly service: Service;
   readonly slices: ReadonlySet<EndpointSlice>;
   readonly endpoints: EndpointsObject | undefined;
-  readonly changes?: Change | undefined;
+  /** The pods that changed since. */
+  readonly changes: Change | undefined;
 }
 
 /** A list that is only ever added to at its head, so that a trial can be undone. */
@@ -132,7 +133,7 @@ function update(service: Service, last: Written | undefined, context: Context): 
     slices.filter(({ addressType }) => addressType === families[0]),
     context,
   );
-  return { service, slices: new Set(slices), endpoints };
+  return { service, slices: new Set(slices), endpoints, changes: undefined };
 }
 
 interface Review {

@@ -4,10 +4,9 @@ import type { Namespace, NamespaceCondition } from "../../api/generated/types.ts
 import { isDeleting } from "../../api/object.ts";
 import type { Resource } from "../../api/resource.ts";
 import { groupBy } from "../../base/collections.ts";
+import { NAMESPACE_FINALIZER } from "../../kinds/cluster/namespace.ts";
 import type { Store } from "../../store/store.ts";
 import { type Context, type Controller, on, reconciling } from "../controller.ts";
-
-const FINALIZER = "kubernetes";
 
 const ALL_WENT_WELL: readonly NamespaceCondition[] = [
   ["NamespaceDeletionDiscoveryFailure", "ResourcesDiscovered", "All resources successfully discovered"],
@@ -34,7 +33,7 @@ export const NAMESPACE_DELETION: Controller = {
       }),
   ],
   reconcile: reconciling(Namespaces, (namespace, context) => {
-    if (!isDeleting(namespace) || !namespace.spec.finalizers?.includes(FINALIZER)) return;
+    if (!isDeleting(namespace) || !namespace.spec.finalizers?.includes(NAMESPACE_FINALIZER)) return;
     const { store, api } = context;
     const { name } = namespace.metadata;
     // Pods go first, so that none outlives the policies and secrets that it depends on.
@@ -42,7 +41,7 @@ export const NAMESPACE_DELETION: Controller = {
     if (store.count(Pods, name) === 0) deleteAll(resourcesIn(store, name), name, context);
     const remaining = store.count(Pods, name) > 0 ? [Pods] : resourcesIn(store, name);
     const reported = withProgress(namespace, remaining, context);
-    const finalizers = namespace.spec.finalizers.filter((each) => each !== FINALIZER);
+    const finalizers = namespace.spec.finalizers.filter((each) => each !== NAMESPACE_FINALIZER);
     api.write(
       Namespaces,
       remaining.length > 0 ? reported : { ...reported, spec: finalizers.length > 0 ? { finalizers } : {} },

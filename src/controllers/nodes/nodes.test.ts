@@ -109,7 +109,7 @@ test("dumped pods stay on a node that is down or left out; a new pod for a missi
   const facts = ["down", "left-out"].map((nodeName) =>
     cluster.api.restore(Pods, { ...pod(nodeName, { nodeName }), status: { phase: "Running" } }),
   );
-  put(cluster, pod("typo", { nodeName: "nod-1" }));
+  put(cluster, pod("new", { nodeName: "left-out" }));
   cluster.settle();
   expect(cluster.store.list(Pods)).toEqual(facts);
   expect(get(cluster, Nodes, "down").status.conditions[0].status).toBe("Unknown");

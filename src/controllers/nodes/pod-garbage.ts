@@ -18,6 +18,9 @@ const OUT_OF_SERVICE = "node.kubernetes.io/out-of-service";
 const QUARANTINE = 40 * SECOND;
 const MISSING_SINCE: NoteBook<number> = { name: "missing nodes" };
 
+/** Ends the key of a node that was not seen to go. A dump may hold pods without their node, and those stay. */
+const SPARING_DUMPED = " sparing dumped pods";
+
 const MOST_FINISHED_PODS = 12_500;
 const SWEEP_PERIOD = 20 * SECOND;
 const LAST_SWEEP: NoteBook<number> = { name: "last sweep of finished pods" };
@@ -36,22 +39,24 @@ export const STRANDED_PODS: Controller = {
     on(Pods, (before, pod, wake, { store }) => {
       const name = pod?.spec.nodeName;
       if (!name) return;
-      // A dump may hold a pod without its node.
+
       const arrived = before ? !before.spec.nodeName : !isReportedElsewhere(pod);
       if (!arrived && !(before && isDeleting(pod))) return;
       const node = store.get(Nodes, { name });
-      if (!node || isOutOfService(node)) wake(name);
+      if (!node || isOutOfService(node)) wake(`${name}${SPARING_DUMPED}`);
     }),
   ],
-  reconcile(name, context) {
+  reconcile(key, context) {
     const { store, clock } = context;
+    const name = key.replace(SPARING_DUMPED, "");
     const missing = store.notes(MISSING_SINCE);
     const node = store.get(Nodes, { name });
-    const since = missing.get(name) ?? clock.now;
+    const since = missing.get(key) ?? clock.now;
     const waiting = !node && clock.now < since + QUARANTINE;
-    missing.set(name, waiting ? since : undefined);
+    missing.set(key, waiting ? since : undefined);
     if (waiting) return since + QUARANTINE;
     for (const pod of store.lookup(podsByNode, name)) {
+      if (key !== name && isReportedElsewhere(pod) && !isDeleting(pod)) continue;
       if (!node) discard(markDisrupted(pod, "DeletionByPodGC", "PodGC: node no longer exists", context), context);
       else if (isOutOfService(node) && isDeleting(pod)) discard(pod, context);
     }

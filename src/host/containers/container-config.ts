@@ -70,7 +70,8 @@ export function configOf(container: Container, image: Image, surroundings: Surro
     StdinOnce: container.stdinOnce,
     // Docker takes the name from the sandbox, and refuses to be told.
     Hostname: engine === "podman" ? hostnameOf(pod) : undefined,
-    Healthcheck: { Test: ["NONE"] },
+    // Kubernetes ignores an image's own health check. Podman 4 would take this for one, and set a timer.
+    Healthcheck: engine === "docker" ? { Test: ["NONE"] } : undefined,
     Labels: { ...podLabels(pod), [CONTAINER_LABEL]: container.name },
     HostConfig: {
       NetworkMode: hostNetwork ? "host" : inSandbox,

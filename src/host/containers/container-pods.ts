@@ -132,7 +132,13 @@ class ContainerPods implements PodHost {
     this.#live = undefined;
     for (const unfollow of this.#unfollows.splice(0)) unfollow();
     await Promise.all([...[...this.#running.values()].map((running) => running.stop(0)), ...this.#removals]);
-    await this.#estate.close().finally(() => this.#gateway.close());
+    try {
+      await this.#estate.close();
+    } catch (error) {
+      throw new UserError(`some containers could not be removed, which the next berth up will do: ${messageOf(error)}`);
+    } finally {
+      this.#gateway.close();
+    }
   }
 
   #isQuestion({ store }: Context): boolean {

@@ -5,6 +5,7 @@ import type { Socket } from "node:net";
 import { PassThrough, type Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { ignore } from "../traffic/flows.ts";
+import { FrameCutter } from "../traffic/frames.ts";
 
 /** A refusal, in the engine's words. */
 export class EngineError extends Error {
@@ -102,14 +103,9 @@ export function unlessGone(error: unknown): undefined {
 export async function* framesIn(
   source: Readable,
 ): AsyncGenerator<{ readonly isError: boolean; readonly bytes: Buffer }> {
-  let held: Buffer = Buffer.alloc(0);
+  const cutter = new FrameCutter(8, (head) => head.readUInt32BE(4));
   for await (const chunk of source) {
-    held = held.length > 0 ? Buffer.concat([held, chunk]) : chunk;
-    while (held.length >= 8 && held.length >= 8 + held.readUInt32BE(4)) {
-      const end = 8 + held.readUInt32BE(4);
-      yield { isError: held[0] === 2, bytes: held.subarray(8, end) };
-      held = held.subarray(end);
-    }
+    for (const { head, body } of cutter.cut(chunk)) yield { isError: head[0] === 2, bytes: body };
   }
 }
 

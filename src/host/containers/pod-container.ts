@@ -1,6 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import type { Container, ContainerStatus, Pod } from "../../api/generated/types.ts";
 import { SECOND } from "../../base/clock.ts";
+import { notYetRun } from "../../kubelet/pod-status.ts";
 import { backOffAfter, backOffMessage, crashLoop, FORGIVEN_AFTER, restartsAfter } from "../../kubelet/restarts.ts";
 import { ignore } from "../traffic/flows.ts";
 import { configOf, type Surroundings } from "./container-config.ts";
@@ -43,20 +44,10 @@ export class PodContainer {
   #graceMs = 0;
 
   constructor(spec: Container, isInit: boolean, reason: string, home: Home) {
-    const { name, image = "" } = spec;
     this.#spec = spec;
     this.#isInit = isInit;
     this.#home = home;
-    this.status = {
-      name,
-      state: { waiting: { reason } },
-      lastState: {},
-      ready: false,
-      restartCount: 0,
-      image,
-      imageID: "",
-      started: false,
-    };
+    this.status = notYetRun(spec, { reason });
   }
 
   get spec(): Container {
@@ -214,7 +205,7 @@ export class PodContainer {
   }
 
   #graceSeconds(): number {
-    return this.#home.pod().spec.terminationGracePeriodSeconds ?? 30;
+    return this.#home.pod().spec.terminationGracePeriodSeconds ?? 0;
   }
 
   #update(changes: Partial<ContainerStatus>): void {

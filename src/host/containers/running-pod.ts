@@ -4,6 +4,7 @@ import type { Pod } from "../../api/generated/types.ts";
 import { allContainers, isSidecar } from "../../api/pod-state.ts";
 import { SECOND } from "../../base/clock.ts";
 import { listed } from "../../base/wording.ts";
+import { notYetRun } from "../../kubelet/pod-status.ts";
 import type { Report } from "../../kubelet/runtime.ts";
 import type { Store } from "../../store/store.ts";
 import { ignore } from "../traffic/flows.ts";
@@ -17,6 +18,7 @@ import { hostsFileOf, resolverFileOf, type Sandbox, startSandbox } from "./sandb
 import { messageOf, pause } from "./setback.ts";
 
 const RETRY_MS = 2 * SECOND;
+const NO_EPHEMERAL_CONTAINERS = { reason: "CreateContainerError", message: "Berth does not run ephemeral containers" };
 
 export interface PodSetting extends Omit<Home, "pod"> {
   readonly store: Store;
@@ -64,6 +66,7 @@ export class RunningPod {
       address: this.sandbox?.address ?? "",
       containers: this.#regular.map(({ status }) => status),
       initContainers: this.#init.length > 0 ? this.#init.map(({ status }) => status) : undefined,
+      ephemeralContainers: this.#pod.spec.ephemeralContainers?.map((each) => notYetRun(each, NO_EPHEMERAL_CONTAINERS)),
     };
   }
 
@@ -156,7 +159,7 @@ export class RunningPod {
     }
     if (isInitialized) await Promise.all(this.#regular.map((container) => container.live(surroundings)));
     if (!this.#stopping.signal.aborted) {
-      const graceMs = (this.#pod.spec.terminationGracePeriodSeconds ?? 30) * SECOND;
+      const graceMs = (this.#pod.spec.terminationGracePeriodSeconds ?? 0) * SECOND;
       for (const container of this.#init.slice(0, lives.length).reverse()) await container.stop(graceMs);
     }
     await Promise.all(lives);

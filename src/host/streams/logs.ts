@@ -4,10 +4,10 @@ import { invalid } from "../../api/field-error.ts";
 import type { Pod } from "../../api/generated/types.ts";
 import { integerParameter, isSet } from "../../apiserver/request-info.ts";
 import { SECOND } from "../../base/clock.ts";
+import { containerStatusesOf } from "../../kubelet/pod-status.ts";
 import type { Exchange, Outcome } from "../server/exchange.ts";
 import { ignore } from "../traffic/flows.ts";
 import type { LogRequest, PodHost } from "../traffic/pod-host.ts";
-import { containerStatusesOf } from "../traffic/simulated-pods.ts";
 import { checkReachable, chosenContainer } from "./target.ts";
 
 export async function serveLogs(exchange: Exchange, pod: Pod, host: PodHost): Promise<Outcome> {

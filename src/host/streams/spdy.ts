@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { Duplex } from "node:stream";
 import { ignore } from "../traffic/flows.ts";
+import { FrameCutter } from "../traffic/frames.ts";
 import { HeaderBlocks } from "./spdy-headers.ts";
 
 const FRAME = { synStream: 1, synReply: 2, reset: 3, ping: 6, goAway: 7 } as const;
@@ -30,14 +31,10 @@ const encode = ({ word, flags, body }: Frame): Buffer =>
   Buffer.concat([words(word, flags * 2 ** 24 + body.length), body]);
 
 async function* framesOf(connection: Duplex): AsyncGenerator<Frame> {
-  let held: Buffer = Buffer.alloc(0);
+  const cutter = new FrameCutter(HEAD_BYTES, (head) => head.readUIntBE(5, 3));
   for await (const chunk of connection) {
-    held = held.length > 0 ? Buffer.concat([held, chunk]) : chunk;
-    while (held.length >= HEAD_BYTES && held.length >= HEAD_BYTES + held.readUIntBE(5, 3)) {
-      const end = HEAD_BYTES + held.readUIntBE(5, 3);
-      yield { word: held.readUInt32BE(0), flags: held.readUInt8(4), body: held.subarray(HEAD_BYTES, end) };
-      held = held.subarray(end);
-    }
+    for (const { head, body } of cutter.cut(chunk))
+      yield { word: head.readUInt32BE(0), flags: head.readUInt8(4), body };
   }
 }
 

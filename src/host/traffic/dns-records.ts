@@ -37,7 +37,7 @@ function recordsUnder(service: Service, name: string, labels: readonly string[],
   }
   const domain = `${service.metadata.name}.${service.metadata.namespace}.svc.${CLUSTER_DOMAIN}`;
   const isHeadless = clusterIP === "None";
-  const members = slicesOfService(store, service.metadata)
+  const members = (isHeadless || labels.length === 1 ? slicesOfService(store, service.metadata) : [])
     .filter(({ addressType }) => addressType !== "FQDN")
     .flatMap(({ endpoints = [], ports = [] }) =>
       endpoints.filter(isReady).map((endpoint) => ({ ...hostOf(endpoint), ports })),

@@ -3,6 +3,7 @@ import { createSocket, type RemoteInfo } from "node:dgram";
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, isIPv6 } from "node:net";
 import { Duplex } from "node:stream";
+import { FrameCutter } from "./frames.ts";
 import type { Flow, Protocol } from "./pod-host.ts";
 
 export const LOOPBACK = "127.0.0.1";
@@ -120,7 +121,7 @@ export function relay(client: Duplex, peer: Promise<Duplex>): void {
 
 /** Carries datagrams over a stream of bytes, each behind two bytes of length. DNS over TCP is framed like this too. */
 export function framed(bytes: Duplex): Duplex {
-  let held: Buffer = Buffer.alloc(0);
+  const cutter = new FrameCutter(2, (head) => head.readUInt16BE());
   const datagrams = new Duplex({
     objectMode: true,
     read: () => void bytes.resume(),
@@ -130,12 +131,7 @@ export function framed(bytes: Duplex): Duplex {
     final: (done) => void bytes.end(done),
   });
   bytes.on("data", (chunk: Buffer) => {
-    held = Buffer.concat([held, chunk]);
-    while (held.length >= 2 && held.length >= 2 + held.readUInt16BE()) {
-      const end = 2 + held.readUInt16BE();
-      if (!datagrams.push(held.subarray(2, end))) bytes.pause();
-      held = held.subarray(end);
-    }
+    for (const { body } of cutter.cut(chunk)) if (!datagrams.push(body)) bytes.pause();
   });
   bytes
     .on("error", ignore)

@@ -2,10 +2,11 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { type Duplex, duplexPair, type Readable } from "node:stream";
 import { badRequest } from "../../api/errors.ts";
 import { Pods } from "../../api/generated/resources.ts";
-import type { ContainerStatus, Pod } from "../../api/generated/types.ts";
+import type { Pod } from "../../api/generated/types.ts";
 import { isOf } from "../../api/resource.ts";
 import { entryOf } from "../../base/collections.ts";
 import { memoize } from "../../base/memoize.ts";
+import { containerStatusesOf } from "../../kubelet/pod-status.ts";
 import { SIMULATED_RUNTIME } from "../../kubelet/simulated.ts";
 import type { Execution, Flow, Live, LogRequest, PodHost } from "./pod-host.ts";
 import { SimulatedLog } from "./simulated-log.ts";
@@ -15,14 +16,6 @@ const LONGEST_LOGGED_PATH = 200;
 interface Destination {
   readonly pod: Pod;
   readonly port: number;
-}
-
-export function containerStatusesOf({ status }: Pod): ContainerStatus[] {
-  return [
-    ...(status.initContainerStatuses ?? []),
-    ...(status.containerStatuses ?? []),
-    ...(status.ephemeralContainerStatuses ?? []),
-  ];
 }
 
 const introductionOf = memoize(({ metadata, spec }: Pod): string => {
