@@ -51,6 +51,32 @@ test("a pending pod is not tried again after changes that cannot cure it", () =>
   expect(tried).toEqual(["picky", "huge"]);
 });
 
+test("a pod that lacks room is tried again only when a departure frees enough", () => {
+  const cluster = testCluster({ nodes: 1 });
+  put(cluster, pod("small", requesting({ cpu: "1" })), pod("large", requesting({ cpu: "7" })));
+  put(cluster, pod("web", requesting({ cpu: "4" })));
+  const remove = (name) => cluster.api.delete(Pods, { namespace: "default", name }, { gracePeriodSeconds: 0 });
+  remove("small");
+  expect(cluster.queue.waiting().get("scheduler")).toBeUndefined();
+  remove("large");
+  cluster.settle();
+  expect(nodeOf(cluster, "web")).toBe("node-1");
+});
+
+test("a rule that picks one pod of a StatefulSet by its ordinal holds for that pod alone", () => {
+  const cluster = testCluster({ nodes: 1 });
+  const second = {
+    topologyKey: LABELS.hostname,
+    labelSelector: { matchLabels: { "apps.kubernetes.io/pod-index": "1" } },
+  };
+  put(
+    cluster,
+    pod("picky", { affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [second] } } }),
+  );
+  put(cluster, ...["0", "1", "2"].map((at) => pod(`db-${at}`, {}, { labels: { "apps.kubernetes.io/pod-index": at } })));
+  expect(["db-0", "db-1", "db-2"].map((name) => nodeOf(cluster, name))).toEqual(["node-1", undefined, "node-1"]);
+});
+
 test("gated pods, and those of another scheduler, are left alone; one that needs devices is told why it waits", () => {
   const cluster = testCluster();
   const gated = put(cluster, pod("gated", { schedulingGates: [{ name: "example.com/wait" }] }));

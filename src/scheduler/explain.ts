@@ -61,6 +61,17 @@ export function explainPod(cluster: Cluster, pod: Pod, config?: SchedulerConfig)
   });
 }
 
+/** Only the reasons of `explainPod`, for the nodes in no promised order. */
+export function reasonsOnAll(cluster: Cluster, pod: Pod, config?: SchedulerConfig): NodeVerdict[] {
+  return judging(cluster, pod, config, ({ judgement }) => {
+    const { table } = judgement.subject.fleet;
+    return table.rows().map((row) => {
+      const reasons = judgement.reasons(row);
+      return { node: table.at(row), feasible: reasons.length === 0, reasons, scores: NO_SCORES };
+    });
+  });
+}
+
 /** As `explainPod`, with the reasons only counted, and without scores and preemption. */
 export function fitOf(cluster: Cluster, pod: Pod, config?: SchedulerConfig): Fit {
   return judging(cluster, pod, config, ({ judgement }) => {

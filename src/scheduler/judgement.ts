@@ -97,7 +97,8 @@ export class Judgement {
     const reasons: Reason[] = [];
     for (const filter of this.#active) {
       const crowded = nominees && this.#withArrived(nominees, () => filter.reasons(row));
-      reasons.push(...(crowded?.length ? crowded : filter.reasons(row)));
+      if (crowded?.length) reasons.push(...crowded);
+      else if (filter.failure(row)) reasons.push(...filter.reasons(row));
     }
     return reasons;
   }

@@ -33,6 +33,8 @@ export interface Failure {
   readonly texts: readonly string[];
   /** Whether removing pods from the node could help. */
   readonly evictable: boolean;
+  /** Set when all that is wrong is a lack of resources on the node. */
+  readonly isShortage?: boolean;
   /** When it turns on where certain pods are: their selectors. Otherwise any pod that leaves may be the cure. */
   readonly selectors?: readonly Selector[];
   /** Whether it can be cured by a node that comes, goes or changes so. By default, any such event may. */

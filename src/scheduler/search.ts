@@ -12,6 +12,7 @@ import { scoresOf } from "./scores.ts";
 import { type Setback, setbackOf } from "./setback.ts";
 import { demandOf } from "./state/demand.ts";
 import { fleetView } from "./state/fleet.ts";
+import { sharedLabelsOf } from "./state/ordinal-labels.ts";
 import { disksOf, portsOf } from "./state/resident.ts";
 
 /** The search for a node, for one pod and all that are like it. It keeps what it has worked out, part by part. */
@@ -99,7 +100,7 @@ export function searchFor(store: Store, pod: Pod, profile: Profile): Search {
 function traitsOf(store: Store, pod: Pod): unknown[] {
   const { metadata, spec } = pod;
   return [
-    metadata.labels,
+    store.view(fleetView).ordinalReaders > 0 ? metadata.labels : sharedLabelsOf(pod),
     metadata.namespace,
     demandOf(pod),
     spec.affinity,

@@ -22,11 +22,12 @@ import type { Context, Trigger, Wake } from "../controllers/controller.ts";
 import type { NoteBook } from "../store/notes.ts";
 import type { Store } from "../store/store.ts";
 import type { Listener } from "../store/table.ts";
+import { freedRoomMatters } from "./freed-room.ts";
 import type { Failure } from "./rule.ts";
-import { demandOf } from "./state/demand.ts";
+import { type Demand, demandOf } from "./state/demand.ts";
 import { placesAlike } from "./state/fleet.ts";
 import { anchorOf, keysOfLabels } from "./state/label-keys.ts";
-import { disksOf, homeOf, nominationOf, standsAlike } from "./state/resident.ts";
+import { disksOf, homeOf, nominationOf, priorityOf, standsAlike } from "./state/resident.ts";
 
 /** What a pod waits for. Replicas that failed together share one. */
 interface Wait {
@@ -35,6 +36,8 @@ interface Wait {
   /** Its claims, and the label keys of the pods whose coming or going could help. */
   readonly anchors: readonly string[];
   readonly books: readonly Book[];
+  /** Its demand, if resources are all the room that it lacks. */
+  readonly shortOf: Demand | undefined;
 }
 
 /** Waiting pods, by key. */
@@ -62,9 +65,11 @@ function waitFor(failures: readonly Failure[], pod: Pod): Wait {
     ...claimNamesOf(pod).map((name) => claimAnchor(pod.metadata.namespace, name)),
   ]);
   const books = [ALL, ...anchors.map(bookOf)];
-  if (failures.some(({ evictable, selectors }) => evictable && !selectors)) books.push(FOR_ROOM);
+  const ofRoom = failures.filter(({ evictable, selectors }) => evictable && !selectors);
+  if (ofRoom.length > 0) books.push(FOR_ROOM);
   if (failures.length > 0 && hasDisks(pod)) books.push(FOR_STORAGE);
-  return { pod, failures, anchors, books };
+  const shortOf = ofRoom.every(({ isShortage }) => isShortage) ? demandOf(pod) : undefined;
+  return { pod, failures, anchors, books, shortOf };
 }
 
 const hasDisks = (pod: Pod): boolean => disksOf(pod.spec).length > 0;
@@ -104,10 +109,11 @@ function release(store: Store, book: Book, wake: Wake, helps: (wait: Wait) => bo
 function podChanged(store: Store, wake: Wake, before: Pod | undefined, after: Pod | undefined): void {
   if (before && after && standsAlike(before, after)) return;
   const held = before && (homeOf(before) ?? nominationOf(before));
-  if (held) {
-    const stays =
-      after && held === (homeOf(after) ?? nominationOf(after)) && jsonEqual(demandOf(before), demandOf(after));
-    if (!stays) release(store, FOR_ROOM, wake);
+  if (held && store.notes(FOR_ROOM).size > 0) {
+    if (!after || held !== (homeOf(after) ?? nominationOf(after))) {
+      const matters = freedRoomMatters(store, before);
+      release(store, FOR_ROOM, wake, ({ pod, shortOf }) => !shortOf || matters(shortOf, priorityOf(pod)));
+    } else if (!jsonEqual(demandOf(before), demandOf(after))) release(store, FOR_ROOM, wake);
   }
   for (const pod of [held && before, after && homeOf(after) && after]) {
     for (const key of pod ? keysOfLabels(pod.metadata.labels) : []) releaseAnchor(store, key, wake);

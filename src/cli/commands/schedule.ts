@@ -54,7 +54,7 @@ export function register(program: Command): void {
 
 async function schedule(flags: Flags): Promise<void> {
   // By default V8 lets garbage grow to three times what is live, and a pod's memory limit would have to allow for that.
-  setFlagsFromString("--heap-growing-percent=50");
+  setFlagsFromString("--heap-growing-percent=75");
   const stopping = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopping.abort());
   const [config, target] = [await configOf(flags), await targetOf(flags)];

@@ -78,6 +78,7 @@ function failureOf(requests: readonly Request[], row: number): Failure {
   return {
     texts: lacking.map(({ resource }) => (resource === "pods" ? "Too many pods" : `Insufficient ${resource}`)),
     evictable: !lacking.some((request) => exceedsNode(request, row)),
+    isShortage: true,
     mayBeCuredBy: (_, before, after) => after !== undefined && before?.status.allocatable !== after.status.allocatable,
   };
 }

@@ -5,6 +5,7 @@ import type { Store, View } from "../../store/store.ts";
 import { Census } from "./census.ts";
 import { ChangeLog } from "./change-log.ts";
 import { NodeTable } from "./node-table.ts";
+import { readsOrdinals } from "./ordinal-labels.ts";
 import { homeOf, nominationOf, priorityOf, type Resident, residentOf, standsAlike } from "./resident.ts";
 import { addTo, Shelves } from "./shelves.ts";
 
@@ -23,6 +24,8 @@ export class Fleet {
   epoch = 0;
   /** Moves on at each change to which victims are preferred: start times and budgets. */
   victimEpoch = 0;
+  /** How many Services, residents and nominees select pods by an ordinal label. */
+  ordinalReaders = 0;
   readonly #store: Store;
   /** By row: its residents and nominees. */
   readonly #guests: Map<Pod, Resident>[] = [];
@@ -34,7 +37,9 @@ export class Fleet {
     store.observe(Pods, (before, after) => this.#podChanged(before, after));
     store.observe(PodDisruptionBudgets, () => this.victimEpoch++);
     store.observe(Services, (before, after) => {
-      if (before?.spec.selector !== after?.spec.selector) this.epoch++;
+      if (before?.spec.selector === after?.spec.selector) return;
+      this.epoch++;
+      this.ordinalReaders += Number(readsOrdinals(after?.spec.selector)) - Number(readsOrdinals(before?.spec.selector));
     });
     store.observe(Namespaces, (before, after) => {
       if (before?.metadata.labels === after?.metadata.labels) return;
@@ -108,6 +113,7 @@ export class Fleet {
   #move(guest: Resident, delta: -1 | 1): void {
     const isResident = homeOf(guest.pod) !== undefined;
     this.log.add(guest, isResident ? delta : 0);
+    if (guest.terms.length > 0 && readsOrdinals(guest.terms)) this.ordinalReaders += delta;
     if (isResident) {
       this.occupy(guest, delta);
       this.census.file(guest, delta);
