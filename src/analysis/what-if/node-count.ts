@@ -83,7 +83,7 @@ export function nodesNeeded(cluster: ControlPlane, { name, samples }: GrowingPoo
 /** A node joins cordoned, so that its daemons take their share first. */
 function join(rehearsal: Rehearsal, { metadata, spec, status }: Draft<Node>): void {
   const { cluster } = rehearsal;
-  const name = `new-${cluster.random.nameSuffix()}-${cluster.store.count(Nodes)}`;
+  const name = `added-node-${cluster.store.count(Nodes) + 1}`;
   cluster.api.create(Nodes, {
     metadata: { name, labels: { ...metadata.labels, [LABELS.hostname]: name } },
     spec: { unschedulable: true, taints: spec.taints?.filter(({ key }) => !key.startsWith("node.kubernetes.io/")) },

@@ -39,11 +39,11 @@ const POOL_LABELS = [
   "pool",
 ];
 
-const allocatableOf = (node: Node, resource: string): number =>
+export const allocatableOf = (node: Node, resource: string): number =>
   countedAmount(resource, node.status.allocatable?.[resource]);
-const requestOf = ({ spec }: Pod, resource: string): number =>
+export const requestOf = ({ spec }: Pod, resource: string): number =>
   resource === "pods" ? 1 : countedAmount(resource, podRequests(spec)[resource]);
-const podsHeldBy = (store: Store, node: Node): Pod[] =>
+export const podsHeldBy = (store: Store, node: Node): Pod[] =>
   store.lookup(podsByNode, node.metadata.name).filter((pod) => !isFinished(pod));
 
 export const zoneOf = ({ metadata }: Draft<Node>): string => labelValue(metadata.labels, LABELS.zone) ?? "";

@@ -68,6 +68,7 @@ async function run(words: readonly string[], flags: Flags): Promise<void> {
     isBadNews: rejected.length + stuck.length > 0,
     notes: [
       ...inputs.notes,
+      ...(cluster.store.count(Nodes) === 0 ? ["The inputs hold no nodes: add some with -f or --pool."] : []),
       ...refused
         .filter((each) => !rejected.includes(each))
         .map(({ document, message }) => `${placeOf(document)}: ${message}`),

@@ -36,7 +36,7 @@ export function podRestorer({ api, store, random, clock }: ControlPlane, usual =
       kind: Pods.kind,
       apiVersion: Pods.apiVersion,
       metadata: Object.assign(value.metadata, metadata.same),
-      spec: { ...sibling.pod.spec, nodeName },
+      spec: Object.assign({}, sibling.pod.spec, { nodeName }),
       status: Object.assign(value.status, status.same),
     };
     const own: Record<string, unknown> = pod.metadata;

@@ -106,7 +106,8 @@ export function objectsIn(parsed: Parsed, source: Source): Document[] {
       const items = value.items ?? [];
       if (!Array.isArray(items)) fail("a List's items must be a list");
       else
-        for (const [at, item] of items.entries()) add(implied ? { ...implied, ...item } : item, [...path, "items", at]);
+        for (const [at, item] of items.entries())
+          add(implied ? Object.assign({}, implied, item) : item, [...path, "items", at]);
     } else if (isManifest(value)) documents.push(new TextDocument(value, source, path, parsed));
     else
       fail(

@@ -104,5 +104,6 @@ export async function readCluster(
 /** Managed fields are a third of a cluster's bytes, and only one entry of them tells anything. */
 function slimmed({ apiVersion, kind }: Resource, item: KubeObject): Manifest {
   const applier = mainApplier(item.metadata?.managedFields);
-  return { ...item, apiVersion, kind, metadata: { ...item.metadata, managedFields: applier && [applier] } };
+  const metadata = Object.assign({}, item.metadata, { managedFields: applier && [applier] });
+  return Object.assign({}, item, { apiVersion, kind, metadata }) as Manifest & KubeObject;
 }
