@@ -34,6 +34,7 @@ steps:
       ru: Под со spec.nodeName не проходит через планировщик, а taint с NoSchedule учитывает только он, но не kubelet.
     checks:
       - { running: deployment/probe, replicas: 1 }
+      - { placed: deployment/probe, nodes: kubernetes.io/hostname=sealed-1 }
       - { fits: deployment/probe, nodes: kubernetes.io/hostname=sealed-1 }
       - { unchanged: deployment/probe, fields: [spec.template.spec.tolerations] }
   - goal:

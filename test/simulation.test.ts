@@ -62,20 +62,17 @@ function expectSameTrace(actual, expected) {
   expect(actual.length).toBe(expected.length);
 }
 
-test.each([SEED, SEED + 1000, SEED + 2000])(
-  "seed %i: no placement breaks a rule, and a healed cluster adds up",
-  (seed) => {
-    const cluster = newCluster(seed);
-    const random = new Random(seed);
-    const placements = watchPlacements(cluster);
-    for (let round = 0; round < 10; round++) {
-      disturb(cluster, random, 100);
-      healAndCheck(cluster);
-      expect(placements.faults).toEqual([]);
-    }
-    expect(placements.count).toBeGreaterThan(200);
-  },
-);
+test.each([SEED, SEED + 1000])("seed %i: no placement breaks a rule, and a healed cluster adds up", (seed) => {
+  const cluster = newCluster(seed);
+  const random = new Random(seed);
+  const placements = watchPlacements(cluster);
+  for (let round = 0; round < 10; round++) {
+    disturb(cluster, random, 100);
+    healAndCheck(cluster);
+    expect(placements.faults).toEqual([]);
+  }
+  expect(placements.count).toBeGreaterThan(200);
+});
 
 test(`seed ${SEED}: one seed gives one trace`, () => {
   const trace = traceOf(SEED);

@@ -3,7 +3,7 @@ import { EndpointSlices, Services } from "../../api/generated/resources.ts";
 import type { Pod, Service } from "../../api/generated/types.ts";
 import type { Labels } from "../../api/object.ts";
 import { isReady } from "../../api/pod-state.ts";
-import { compareQuantities } from "../../api/quantity.ts";
+import { compareQuantities, QuantityError } from "../../api/quantity.ts";
 import { isOf } from "../../api/resource.ts";
 import { formatSelector, matches, selectorOfLabels } from "../../api/selector.ts";
 import { LABELS } from "../../api/well-known.ts";
@@ -34,7 +34,15 @@ export function has(scene: Scene, { has: object, field, value, atLeast, atMost }
   const differs = (wanted: string): Unmet =>
     new Unmet(scene.say("differs", { object, field, found: shown(found), wanted }));
   // A count of zero is left out of a status.
-  const against = (bound: string | number): number => compareQuantities(`${found ?? 0}`, `${bound}`);
+  const against = (bound: string | number): number => {
+    try {
+      return compareQuantities(`${found ?? 0}`, `${bound}`);
+    } catch (error) {
+      throw error instanceof QuantityError
+        ? new UserError(`the lab bounds ${field} of ${object}, which is no amount`)
+        : error;
+    }
+  };
   if (value !== undefined && !contains(found, value)) throw differs(shown(value));
   if (atLeast !== undefined && against(atLeast) < 0) throw differs(`≥ ${atLeast}`);
   if (atMost !== undefined && against(atMost) > 0) throw differs(`≤ ${atMost}`);

@@ -95,6 +95,8 @@ const preferenceOf = ({ scores }: NodeVerdict): number =>
 export function prefers(scene: Scene, { prefers: object, nodes: selector }: Checks["prefers"]): void {
   const [picked, others] = verdictsOn(scene, object, selector);
   requireFeasible(scene, object, picked);
+  // Where there is no choice, there is no preference.
+  if (!others.some(({ feasible }) => feasible)) requireFeasible(scene, object, others);
   const least = Math.min(...picked.map(preferenceOf));
   const rivals = others.filter((verdict) => verdict.feasible && preferenceOf(verdict) >= least);
   if (rivals.length > 0)

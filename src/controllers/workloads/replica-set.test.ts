@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { get, pod, podsOf, put, requesting, START, testCluster } from "../../../test/support/cluster.ts";
 import { comingsAndGoings, image, messagesFrom, namesOf, workload } from "../../../test/support/workloads.ts";
@@ -51,6 +52,25 @@ test("a Deployment gives up pods that share a node before those that are alone",
       .map(({ spec }) => spec.nodeName)
       .sort(),
   ).toEqual(["node-1", "node-2"]);
+});
+
+test("the order that is kept up step by step is the one that a fresh count gives", () => {
+  const property = fc.property(fc.array(fc.tuple(fc.nat(14), fc.nat(1)), { maxLength: 12 }), (steps) => {
+    const cluster = testCluster({ resources: { pods: "4" }, recordEvents: false });
+    const leftBy = (each, manifest) => {
+      put(each, manifest);
+      return namesOf(each.store.list(Pods));
+    };
+    for (const [replicas, tag] of steps) {
+      const manifest = workload("Deployment", { replicas, paused: replicas % 3 === 1 }, image(`app:${tag}`));
+      cluster.trial(() => put(cluster, workload("Deployment", { replicas: 1 }, image("app:trial"))));
+      const before = namesOf(cluster.store.list(Pods));
+      const [fresh, kept] = [cluster.fork(), cluster].map((each) => leftBy(each, manifest));
+      expect(kept.filter((name) => before.includes(name))).toEqual(fresh.filter((name) => before.includes(name)));
+      cluster.advance(SECOND);
+    }
+  });
+  fc.assert(property, { numRuns: 20 });
 });
 
 test("a pod is available only after minReadySeconds", () => {

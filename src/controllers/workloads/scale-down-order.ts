@@ -53,18 +53,16 @@ const byWorth = (a: Pod, b: Pod): number => byProgress(a, b) || costOf(a) - cost
 const goesFirst = (a: Candidate, b: Candidate): number =>
   byWorth(a.pod, b.pod) || b.crowd - a.crowd || byRecord(a.pod, b.pod);
 
+const goesFirstOnNode = (a: Pod, b: Pod): number => byWorth(a, b) || byRecord(a, b);
+
 interface OnNode {
-  readonly own: SortedSet<Pod>;
+  own: SortedSet<Pod> | undefined;
   crowd: number;
-  /** Its entry among the fronts, which is out of date while the node is among the changed. */
+  /** Its entry among the fronts. */
   front: Candidate | undefined;
 }
 
-const emptyNode = (): OnNode => ({
-  own: new SortedSet((a, b) => byWorth(a, b) || byRecord(a, b)),
-  crowd: 0,
-  front: undefined,
-});
+const emptyNode = (): OnNode => ({ own: undefined, crowd: 0, front: undefined });
 
 /**
  * The order in which a ReplicaSet gives up its pods. A node's crowd counts alike for all pods on it, so each node keeps
@@ -74,7 +72,8 @@ export class ScaleDownOrder implements Tally {
   readonly #uid: string;
   readonly #crowdsCount: boolean;
   readonly #nodes = new Map<string, OnNode>();
-  readonly #changed = new Set<string>();
+  /** Pods that came or went since the last question. Most states of a pod, and all of a trial, cancel out here. */
+  readonly #news = new Map<Pod, boolean>();
   readonly #fronts = new SortedSet<Candidate>(goesFirst);
 
   /** Upstream looks at crowding only for a set that has a controller. */
@@ -84,20 +83,15 @@ export class ScaleDownOrder implements Tally {
   }
 
   count(pod: Pod, present: boolean): void {
-    if (!isActive(pod)) return;
-    const name = pod.spec.nodeName ?? "";
-    const node = entryOf(this.#nodes, name, emptyNode);
-    if (this.#crowdsCount) node.crowd += present ? 1 : -1;
-    if (controllerOf(pod)?.uid === this.#uid) node.own.set(pod, present);
-    this.#changed.add(name);
+    if (isActive(pod) && !this.#news.delete(pod)) this.#news.set(pod, present);
   }
 
   first(count: number): Pod[] {
-    this.#rankChangedNodes();
+    this.#takeInNews();
     return this.#fronts
       .take(count)
       .flatMap(({ pod, crowd }, at) => {
-        const pods = this.#nodes.get(pod.spec.nodeName ?? "")?.own.take(count - at) ?? [];
+        const pods = this.#nodes.get(pod.spec.nodeName ?? "")?.own?.take(count - at) ?? [];
         return pods.map((each) => ({ pod: each, crowd }));
       })
       .sort(goesFirst)
@@ -105,17 +99,30 @@ export class ScaleDownOrder implements Tally {
       .map(({ pod }) => pod);
   }
 
-  #rankChangedNodes(): void {
-    for (const name of this.#changed) {
-      const front = this.#nodes.get(name)?.front;
-      if (front) this.#fronts.set(front, false);
+  #takeInNews(): void {
+    const changed = new Map<string, OnNode>();
+    // A pod's old state may compare as equal to its new one, so all that went must be out first.
+    for (const came of [false, true]) {
+      for (const [pod, present] of this.#news) if (present === came) this.#file(pod, present, changed);
     }
-    for (const name of this.#changed) {
-      const node = entryOf(this.#nodes, name, emptyNode);
-      node.front = node.own.first && { pod: node.own.first, crowd: node.crowd };
+    this.#news.clear();
+    for (const [name, node] of changed) {
+      const pod = node.own?.first;
+      node.front = pod && { pod, crowd: node.crowd };
       if (node.front) this.#fronts.set(node.front, true);
       else if (node.crowd === 0) this.#nodes.delete(name);
     }
-    this.#changed.clear();
+  }
+
+  #file(pod: Pod, present: boolean, changed: Map<string, OnNode>): void {
+    const name = pod.spec.nodeName ?? "";
+    const node = entryOf(this.#nodes, name, emptyNode);
+    if (node.front) this.#fronts.set(node.front, false);
+    node.front = undefined;
+    changed.set(name, node);
+    if (this.#crowdsCount) node.crowd += present ? 1 : -1;
+    if (controllerOf(pod)?.uid !== this.#uid) return;
+    node.own ??= new SortedSet(goesFirstOnNode);
+    node.own.set(pod, present);
   }
 }

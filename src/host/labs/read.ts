@@ -9,7 +9,7 @@ import { InputError } from "../inputs/input-error.ts";
 import { objectsIn, parseText } from "../inputs/text.ts";
 import { labTextIn } from "./schema.ts";
 
-const EXTENSION = /\.ya?ml$/;
+const EXTENSION = /\.ya?ml$/i;
 
 export const labNameOf = (file: string): string => basename(file).replace(EXTENSION, "");
 

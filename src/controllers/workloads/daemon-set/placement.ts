@@ -6,13 +6,14 @@ import type { Draft, Labels } from "../../../api/object.ts";
 import { barringTaints } from "../../../api/taints.ts";
 import { LABELS, TAINTS } from "../../../api/well-known.ts";
 import { memoize, memoizeWith } from "../../../base/memoize.ts";
+import { TEMPLATE_GENERATION } from "../../../kinds/workloads/daemon-set.ts";
 import type { Store } from "../../../store/store.ts";
 import { podFrom } from "../template.ts";
 
 export const GENERATION_LABEL = "pod-template-generation";
 
 export const templateGenerationOf = ({ metadata }: DaemonSet): string | undefined =>
-  metadata.annotations?.["deprecated.daemonset.template.generation"];
+  metadata.annotations?.[TEMPLATE_GENERATION];
 
 const tolerating =
   (effect: "NoExecute" | "NoSchedule") =>
