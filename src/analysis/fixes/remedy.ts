@@ -29,6 +29,8 @@ export interface Remedy {
   readonly summary: string;
   /** The same for all the sizes of one remedy. By default, the summary. */
   readonly gist?: string | undefined;
+  /** The gist of a remedy that would defeat this one's purpose. */
+  readonly shuns?: string | undefined;
   readonly risk: Risk;
   readonly alterations: readonly Alteration[];
   /** It is one of several that the evidence supports equally. */

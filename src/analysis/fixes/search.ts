@@ -87,7 +87,23 @@ const isCorrection = ({ remedies }: Candidate): boolean => remedies.every(({ ris
 
 /** Whether one candidate does all that the other does. Sizes of one remedy count as the same. */
 function includes(larger: Candidate, smaller: Candidate): boolean {
-  return smaller.remedies.every((remedy) => larger.remedies.map(gistOf).includes(gistOf(remedy)));
+  const stepsOf = ({ changes }: Candidate): string[] =>
+    changes.flatMap(({ object, patch }) => patch.map((step) => object + JSON.stringify(step)));
+  return (
+    smaller.remedies.every((remedy) => larger.remedies.map(gistOf).includes(gistOf(remedy))) ||
+    stepsOf(smaller).every((step) => stepsOf(larger).includes(step))
+  );
+}
+
+/** Whether later changes take away what earlier ones mended. */
+function undoes(later: readonly Change[], earlier: readonly Change[]): boolean {
+  return later.some(({ object, patch }) =>
+    earlier
+      .filter((each) => each.object === object)
+      .some((each) =>
+        patch.some(({ op, path }) => op === "remove" && each.patch.some((step) => step.path.startsWith(`${path}/`))),
+      ),
+  );
 }
 
 /** The candidate with one more remedy, which is meant for the scene that the candidate leads to. */
@@ -96,13 +112,14 @@ function extended(before: Candidate | undefined, remedy: Remedy, left: Candidate
     if ("create" in each) return { object: each.object, patch: [{ op: "add", path: "", value: each.create }] };
     return { object: each.object, patch: patchFor(scene.manifestOf(each.object), each.edits) };
   });
+  if (before && undoes(added, before.changes)) return [];
   const remedies = [...(before?.remedies ?? []), remedy];
   const isTooLong =
     remedies.length > MOST_CORRECTIONS || remedies.filter(({ risk }) => risk !== "correction").length > MOST_REMEDIES;
   if (
     isTooLong ||
     added.every(({ patch }) => patch.length === 0) ||
-    before?.remedies.map(gistOf).includes(gistOf(remedy))
+    before?.remedies.some((each) => [gistOf(each), each.shuns].includes(gistOf(remedy)))
   )
     return [];
   // An object that a remedy renames goes on under the name that its manifest has in the inputs.
@@ -122,7 +139,9 @@ function judge(search: Search, problem: Problem, candidate: Candidate): Verdict 
     const isOwn = ({ object }: Problem): boolean => sufferers.includes(after.formerIds.get(object) ?? object);
     const isNews = (each: Problem): boolean =>
       ownKeys.includes(each.key) || baseline.lacks(each) || (each.isRefusal && each.object === problem.object);
-    const problems = diagnose(after, subjects);
+    // Costly rules find only warnings, which do not stand in the way of curing an error.
+    const isThrifty = search.mostFixes === 1 && problem.severity === "error";
+    const problems = diagnose(after, isThrifty ? { ...subjects, focus: new Set() } : subjects);
     const strangers = problems.flatMap(sufferersOf).filter((id) => !baseline.covers(id));
     if (strangers.length > 0) return strangers;
     const news = rootsAmong(problems.filter(isNews)).filter(
@@ -134,8 +153,10 @@ function judge(search: Search, problem: Problem, candidate: Candidate): Verdict 
     if (!left) return { fix: fix(), sequels: [] };
 
     const larger = enlarged(candidate, left, scene);
-    const helpsOthersOnly = !grave.every((each) => isOwn(each) || each.key === problem.key);
-    const next = helpsOthersOnly || larger.length > 0 ? [] : (accountOf(left).remedies ?? []);
+    const isDeadEnd =
+      !grave.every((each) => isOwn(each) || each.key === problem.key) ||
+      candidate.remedies.at(-1)?.risk === "sacrifice";
+    const next = isDeadEnd || larger.length > 0 ? [] : (accountOf(left).remedies ?? []);
     const sequels = [...larger, ...next.flatMap((remedy) => extended(candidate, remedy, left, after))];
     const hadHidden = problem.isRefusal && grave.every((each) => isOwn(each) && each.key !== problem.key);
     return hadHidden ? { fix: fix(), isPartial: true, sequels } : { sequels };
@@ -166,6 +187,8 @@ function fixOf({ remedies, changes }: Candidate, outcome: string, lesser: readon
     object,
     patch,
     ...(also.length > 0 && { also }),
-    ...(lesser.length > 0 && { caveats: lesser.map((each) => `${each.rule.name} on ${titleOf(each.object)}`) }),
+    ...(lesser.length > 0 && {
+      caveats: lesser.map((each) => `${titleOf(each.object)} gets the ${each.severity} ${each.rule.name}`),
+    }),
   };
 }

@@ -22,6 +22,7 @@ import { selectorsOf } from "../../store/select.ts";
 import type { Store, View } from "../../store/store.ts";
 import type { Subjects } from "../findings/diagnose.ts";
 import type { Change, ObjectId } from "../findings/finding.ts";
+import { troubledClaimOf } from "../findings/pending/claims.ts";
 import { forgetLoss, lossesIn } from "../plan/losses.ts";
 import { idOfObject } from "../plan/object-id.ts";
 import { apply, HORIZON, settle, waitsForTime } from "../plan/play.ts";
@@ -51,7 +52,7 @@ export function byReplaying(scene: Scene, start: Store, replay: Replay): Trial {
     const kept = scene.documents.map((document) => replacements.get(document) ?? document);
     return watching(start, (written) =>
       replay(distinct([...kept, ...changed.values()]), (after) =>
-        look(after, subjectsOf(after, written, changed, focus)),
+        look(after, subjectsOf(withFormerIds(after, changed), written, focus)),
       ),
     );
   };
@@ -63,22 +64,37 @@ export function byAmending(scene: Scene): Trial {
   return (changes, focus, look) =>
     watching(cluster.store, (written) =>
       cluster.trial(() => {
-        const changed = changedDocuments(scene, changes);
-        const again = focus.filter((id) => !changed.has(id) && (scene.isNew(id) || isRefused(scene, id)));
-        const documents = [...again.flatMap((id) => scene.documentOf(id) ?? []), ...changed.values()];
-        const after = new Scene(cluster, scene.setting, documents, { amends: scene });
-        for (const [id, document] of changed) makeWay(scene, id, document);
-        for (const id of again) makeWay(scene, id, undefined);
-        apply(after, documents);
-        const helped = workloadsAmong(cluster.store, storedObjects(after, focus));
-        if (helped.some(waitsForTime)) settle(cluster, HORIZON);
-        return look(after, subjectsOf(after, written, changed, focus));
+        const after = amend(scene, changes, focus);
+        return look(after, subjectsOf(after, written, focus));
       }),
     );
 }
 
+/** Makes changes to a scene's cluster for good. The scene that comes back has the changed documents. */
+export function amend(scene: Scene, changes: readonly Change[], focus: readonly ObjectId[]): Scene {
+  const { cluster } = scene;
+  const changed = changedDocuments(scene, changes);
+  const again = focus.filter(
+    (id) => !changed.has(id) && (scene.isNew(id) || isRefused(scene, id) || hasPendingPods(scene, id)),
+  );
+  const documents = [...again.flatMap((id) => scene.documentOf(id) ?? []), ...changed.values()];
+  const after = withFormerIds(new Scene(cluster, scene.setting, documents, { amends: scene }), changed);
+  for (const id of [...changed.keys(), ...again]) makeWay(scene, id, changed.get(id));
+  apply(after, documents);
+  if (workloadsAmong(cluster.store, storedObjects(after, focus)).some(waitsForTime)) settle(cluster, HORIZON);
+  return after;
+}
+
+function withFormerIds(scene: Scene, changed: ReadonlyMap<ObjectId, Document>): Scene {
+  for (const [id, document] of changed) scene.formerIds.set(scene.idOf(document), id);
+  return scene;
+}
+
 const isRefused = (scene: Scene, id: ObjectId): boolean =>
   scene.refusals.some(({ document }) => document === scene.documentOf(id));
+
+const hasPendingPods = (scene: Scene, id: ObjectId): boolean =>
+  workloadsAmong(scene.cluster.store, storedObjects(scene, [id])).some(({ pending }) => pending.length > 0);
 
 const storedObjects = (scene: Scene, ids: readonly ObjectId[]): KubeObject[] =>
   ids.flatMap((id) => scene.stored(id)?.object ?? []);
@@ -103,12 +119,19 @@ function makeWay(scene: Scene, id: ObjectId, changed: Document | undefined): voi
   const isUnbound = isOf(PersistentVolumeClaims, object) && object.status.phase !== "Bound";
   const isFixedForLife = isUnbound || isOf(Pods, object) || isOf(Jobs, object);
   const isRenamed = changed && scene.idOf(changed) !== id;
-  if (isFixedForLife || isRenamed || (scene.isNew(id) && templatePathOf(object))) erase(store, resource, object);
+  const workload = workloadOf(store, object);
+  // A claim that a template made is no dependent of its workload, and would outlast a change to that template.
+  for (const pod of workload?.pending ?? []) {
+    const claim = troubledClaimOf(store, pod)?.claim;
+    if (claim && changed && !scene.isManifest(idOfObject(claim)) && scene.isNew(id))
+      store.remove(PersistentVolumeClaims, claim.metadata);
+  }
+  if (isFixedForLife || isRenamed || (scene.isNew(id) && workload)) erase(store, resource, object);
   else if (isOf(Nodes, object) && changed?.json.status) {
     // Applying a manifest leaves the status alone, where a node's size stands.
     const { capacity, allocatable = capacity } = readObject(api.catalog.of(Nodes), changed.json).value.status;
     api.write(Nodes, { ...object, status: { ...object.status, capacity, allocatable } });
-  } else for (const pod of workloadOf(store, object)?.pending ?? []) store.remove(Pods, pod.metadata);
+  } else for (const pod of workload?.pending ?? []) store.remove(Pods, pod.metadata);
 }
 
 function erase(store: Store, resource: Resource, object: KubeObject): void {
@@ -142,14 +165,8 @@ const servicesSelecting = selectorsOf(Services, (service) => {
   return selector && selectorOfLabels(selector);
 });
 
-function subjectsOf(
-  scene: Scene,
-  written: readonly KubeObject[],
-  changed: ReadonlyMap<ObjectId, Document>,
-  focus: readonly ObjectId[],
-): Subjects {
+function subjectsOf(scene: Scene, written: readonly KubeObject[], focus: readonly ObjectId[]): Subjects {
   const { store } = scene.cluster;
-  for (const [id, document] of changed) scene.formerIds.set(scene.idOf(document), id);
   const meant = distinct([...focus, ...scene.formerIds.keys()]);
   const lasting = storedObjects(scene, distinct([...meant, ...written.filter(isTopical).map(idOfObject)]));
   const pods = written.filter((object) => isOf(Pods, object));

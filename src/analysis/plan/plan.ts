@@ -1,6 +1,8 @@
 import { Nodes } from "../../api/generated/resources.ts";
+import { keyOf } from "../../api/object.ts";
 import { compareText, distinct, entryOf } from "../../base/collections.ts";
 import { Random } from "../../base/random.ts";
+import { stopWaiting } from "../../scheduler/waiting-room.ts";
 import { Baseline } from "../findings/baseline.ts";
 import {
   accountOf,
@@ -11,7 +13,7 @@ import {
   type Subjects,
   sufferersOf,
 } from "../findings/diagnose.ts";
-import { type Finding, SEVERITIES } from "../findings/finding.ts";
+import { type Finding, type ObjectId, SEVERITIES } from "../findings/finding.ts";
 import { isContended } from "../findings/limits/depends-on-ties.ts";
 import { findingOf, isSilenced } from "../findings/publish.ts";
 import { withoutSecrets } from "../findings/secrets.ts";
@@ -34,9 +36,12 @@ export interface PlanOptions {
 }
 
 const REPLAY_BUDGET = 10_000;
-const MOST_SEEDS = 12;
+const MOST_SEEDS = 9;
 /** With more problems than this, each gets one fix instead of three. */
 const MANY_PROBLEMS = 30;
+
+const CROWDED =
+  "So many workloads have Pending pods that each fix was tried with the others left waiting: room that it adds may go to them first.";
 
 /** Applies manifests to a cluster on a virtual clock, and says what becomes of them, why, and what would help. */
 export function plan(inputs: PlanInputs, options: PlanOptions = {}): Plan {
@@ -44,22 +49,55 @@ export function plan(inputs: PlanInputs, options: PlanOptions = {}): Plan {
 }
 
 /** As `plan`, with the cluster as it ends up. */
-export function planWithScene(
-  inputs: PlanInputs,
-  { revealSecrets, replayBudget = REPLAY_BUDGET }: PlanOptions = {},
-): { plan: Plan; scene: Scene } {
+export function planWithScene(inputs: PlanInputs, options: PlanOptions = {}): { plan: Plan; scene: Scene } {
   const start = startOf(inputs);
   const { cluster, setting, documents, base } = start;
   const scene = play(cluster.fork(), setting, documents, base);
-  const replay: Replay = (changed, look) => cluster.trial(() => look(play(cluster, setting, changed, base)));
-  const replays = replayBudget / Math.max(1, scene.cluster.store.revision - cluster.store.revision);
-
+  const { store } = scene.cluster;
+  const replays = (options.replayBudget ?? REPLAY_BUDGET) / Math.max(1, store.revision - cluster.store.revision);
   const subjects = everythingIn(scene);
   if (isContended(scene, subjects.workloads, replays >= 1))
-    tryOtherSeeds(start, scene, subjects, Math.min(MOST_SEEDS, Math.ceil(replays)));
+    tryOtherSeeds(start, scene, Math.min(MOST_SEEDS, Math.ceil(replays)));
+
+  const waiting = subjects.workloads.filter(({ pending }) => pending.length > 0);
+  const isCrowded = waiting.length > MANY_PROBLEMS;
+  const { findings, problems } = scene.cluster.trial(() => {
+    // Every trial that frees any room would have the scheduler look at them all again.
+    if (isCrowded)
+      for (const { metadata } of waiting.flatMap(({ pending }) => pending)) stopWaiting(store, keyOf(metadata));
+    return findingsOf(start, scene, subjects, replays);
+  });
+
+  const concerned = new Set(problems.flatMap(sufferersOf));
+  const isShown = (id: ObjectId): boolean => !base || scene.isInput(id) || concerned.has(id);
+  const services = subjects.services.filter(
+    (service) => isShown(idOfObject(service)) && scene.isDescribed(idOfObject(service)),
+  );
+  const plan = {
+    rejected: scene.refusals.map(summarizeRefusal),
+    workloads: subjects.workloads.filter(({ id }) => isShown(id)).map(summarizeWorkload),
+    services: services.map((service) => summarizeService(store, service)),
+    findings: findings
+      .map((each) => (options.revealSecrets ? each : { ...each, fixes: each.fixes.map(withoutSecrets) }))
+      .sort(inReadingOrder),
+    nodes: store.count(Nodes),
+    silenced: problems.length - findings.length,
+    notes: [...start.notes, ...(isCrowded ? [CROWDED] : [])],
+  };
+  return { plan, scene };
+}
+
+/** `replays`: how often the budget allows for playing all the inputs again. */
+function findingsOf(
+  { cluster, setting, base }: Start,
+  scene: Scene,
+  subjects: Subjects,
+  replays: number,
+): { findings: Finding[]; problems: Problem[] } {
   const all = diagnose(scene, subjects);
   const problems = base ? causedByChange(rootsAmong(all), base) : rootsAmong(all);
   const heard = problems.filter((problem) => !isSilenced(problem, scene));
+  const replay: Replay = (changed, look) => cluster.trial(() => look(play(cluster, setting, changed, base)));
   const search = {
     scene,
     trial: replays >= heard.length ? byReplaying(scene, cluster.store, replay) : byAmending(scene),
@@ -68,39 +106,17 @@ export function planWithScene(
   };
   const findings = heard.map((problem) => {
     const account = accountOf(problem);
-    const fixes = searchFixes(search, problem, account.remedies ?? []);
-    return findingOf(problem, account, revealSecrets ? fixes : fixes.map(withoutSecrets), scene);
+    return findingOf(problem, account, searchFixes(search, problem, account.remedies ?? []), scene);
   });
-
-  const { store } = scene.cluster;
-  const concerned = new Set(problems.flatMap(sufferersOf));
-  const isShown = (id: string): boolean => !base || scene.isInput(id) || concerned.has(id);
-  const report = {
-    rejected: scene.refusals.map(summarizeRefusal),
-    workloads: subjects.workloads.filter(({ id }) => isShown(id)).map(summarizeWorkload),
-    services: subjects.services
-      .filter((service) => isShown(idOfObject(service)) && idOfObject(service) !== "Service/default/kubernetes")
-      .map((service) => summarizeService(store, service)),
-    findings: findings.sort(inReadingOrder),
-    nodes: store.count(Nodes),
-    silenced: problems.length - heard.length,
-    notes: start.notes,
-  };
-  return { plan: report, scene };
+  return { findings, problems };
 }
 
-function tryOtherSeeds(
-  { cluster, setting, documents, base }: Start,
-  scene: Scene,
-  { workloads }: Subjects,
-  seeds: number,
-): void {
-  const ids = new Set(workloads.map(({ id }) => id));
+function tryOtherSeeds({ cluster, setting, documents, base }: Start, scene: Scene, seeds: number): void {
   for (let offset = 1; offset <= seeds; offset++) {
     cluster.trial(() => {
       cluster.random.restore(new Random((cluster.options.seed ?? 1) + offset).save());
       for (const { id, pending } of everythingIn(play(cluster, setting, documents, base)).workloads) {
-        if (ids.has(id)) entryOf(scene.pendingWithOtherSeeds, id, () => []).push(pending.length);
+        entryOf(scene.pendingWithOtherSeeds, id, () => []).push(pending.length);
       }
     });
   }

@@ -73,6 +73,10 @@ export class Scene {
     return this.documentOf(id)?.json ?? {};
   }
 
+  isDescribed(id: ObjectId): boolean {
+    return this.#described(id) !== undefined;
+  }
+
   /** Whether the object is among the manifests that were applied last. */
   isInput(id: ObjectId): boolean {
     return this.#byId.has(id) && this.isManifest(id);
@@ -80,7 +84,7 @@ export class Scene {
 
   /** Whether these inputs create the object, so that any of its fields could have been written otherwise. */
   isNew(id: ObjectId): boolean {
-    return this.isManifest(id) && !(this.#base && this.#base.#described(id));
+    return this.isManifest(id) && !this.#base?.isDescribed(id);
   }
 
   /** Whether somebody wrote the object, as against one that was dumped from a cluster or that a controller made. */

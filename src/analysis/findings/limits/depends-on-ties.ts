@@ -1,4 +1,4 @@
-import { Nodes, Pods } from "../../../api/generated/resources.ts";
+import { Nodes } from "../../../api/generated/resources.ts";
 import { countOf } from "../../../base/collections.ts";
 import { valueAt } from "../../../base/json.ts";
 import { counted } from "../../../base/wording.ts";
@@ -20,12 +20,12 @@ export function isContended(scene: Scene, workloads: readonly Workload[], closel
   );
   if (setting.nodesAreAssumed || cluster.store.count(Nodes) < 2 || placed.length < 2) return false;
   return placed.some((workload) => {
-    if (workload.kind === Pods.kind) return closely;
     const another = anotherPodOf(workload, scene);
     if (!another || (!closely && another.feasibleNodes > 0)) return false;
-    return [...fitOf(cluster, another.pod, cluster.options.schedulerConfig).barredBy.keys()].some((rule) =>
-      CROWDING.has(rule),
-    );
+    const bars = [...fitOf(cluster, another.pod, cluster.options.schedulerConfig).barredBy.keys()];
+    return another.feasibleNodes < workload.desired
+      ? bars.some((rule) => CROWDING.has(rule))
+      : bars.includes("resource");
   });
 }
 

@@ -21,14 +21,14 @@ interface Idle {
   readonly remedies: readonly Remedy[];
 }
 
-/** `mustMatch`: the rule is pointless unless it counts the workload's own pods, or at least some. */
+/** A spread is meant to count its own pods. Anti-affinity may name pods that are not here, so it takes a sign of a slip. */
 function idleSelector(
   store: Store,
   workload: Workload,
   rule: string,
   selector: LabelSelector | undefined,
   at: JsonPath,
-  mustMatch: boolean,
+  need: "own pods" | "required" | "preferred",
 ): Idle[] {
   const { id, labels, namespace } = workload;
   if (matches(selectorOf(selector), labels) || select(store, Pods, namespace, selectorOf(selector)).length > 0)
@@ -36,7 +36,7 @@ function idleSelector(
   const path = [...at, "labelSelector"];
   const slips = selectorSlips(workload, selector, path, labels);
   const matchesObject = matches(selectorOf(selector), workload.object.metadata.labels);
-  if (slips.length === 0 && selector && !mustMatch && !matchesObject) return [];
+  if (slips.length === 0 && selector && need !== "own pods" && !(need === "required" && matchesObject)) return [];
   const matchLabels = workload.selector?.matchLabels ?? labels;
   const own = remedy(
     selector ? "adjustment" : "correction",
@@ -81,7 +81,7 @@ function idleNodeTerms(store: Store, workload: Workload): Idle[] {
     return remedies.length > 0
       ? [
           {
-            rule: "node affinity",
+            rule: "node affinity term",
             path,
             why: "it names a label that no node has, though nodes have one much like it",
             remedies,
@@ -98,16 +98,23 @@ function idleRulesOf(workload: Workload, { cluster: { store }, setting }: Scene)
       const [rule, at] = ["topology spread constraint", inSpec(workload, "topologySpreadConstraints", position)];
       const topology =
         whenUnsatisfiable === "ScheduleAnyway" ? idleTopology(store, workload, rule, topologyKey, at, false) : [];
-      return [...idleSelector(store, workload, rule, labelSelector, at, true), ...topology];
+      return [...idleSelector(store, workload, rule, labelSelector, at, "own pods"), ...topology];
     }),
     ...termsOf(workload, "podAntiAffinity").flatMap(({ term, path, isRequired }) => [
       ...(term.namespaces || term.namespaceSelector
         ? []
-        : idleSelector(store, workload, "podAntiAffinity", term.labelSelector, path, false)),
+        : idleSelector(
+            store,
+            workload,
+            "podAntiAffinity term",
+            term.labelSelector,
+            path,
+            isRequired ? "required" : "preferred",
+          )),
       ...idleTopology(
         store,
         workload,
-        "podAntiAffinity",
+        "podAntiAffinity term",
         term.topologyKey,
         path,
         isRequired && !setting.nodesAreAssumed,
@@ -126,7 +133,7 @@ export const ineffectiveRule: Rule = {
     return idleRulesOf(workload, scene).map(({ rule, path, why, remedies }) => ({
       object: workload.id,
       topic: path.join("."),
-      account: () => ({ path, headline: `its ${rule} has no effect`, details: [why], remedies }),
+      account: () => ({ path, headline: `a ${rule} has no effect`, details: [why], remedies }),
     }));
   },
 };

@@ -48,9 +48,12 @@ export const toleratesCordon: Rule = {
             `${listed(cordoned.sort())} ${cordoned.length === 1 ? "is" : "are"} cordoned, but ${culprit} covers ${CORDON.key}, the taint that stands for a cordon`,
           ],
           remedies: [
-            remedy("adjustment", summary, id, ...[...kept.values()].map((item) => ({ append: path, item })), {
-              remove: [...path, at],
-            }),
+            {
+              ...remedy("adjustment", summary, id, ...[...kept.values()].map((item) => ({ append: path, item })), {
+                remove: [...path, at],
+              }),
+              shuns: "uncordon",
+            },
           ],
         };
       },

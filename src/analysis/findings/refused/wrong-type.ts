@@ -42,7 +42,7 @@ const unquoted: Reading = (misfit) => {
   const shown = isSecretAt(object, path) ? "value" : text;
   return [
     `${name} must be a string, but YAML reads the unquoted ${shown} as a ${typeof value}`,
-    writing(misfit, `Put the ${shown} of ${name} in quotes`, text),
+    writing(misfit, `Put ${isSecretAt(object, path) ? "the value" : text} in quotes at ${name}`, text),
   ];
 };
 

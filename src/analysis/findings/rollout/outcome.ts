@@ -8,7 +8,7 @@ import { compareText } from "../../../base/collections.ts";
 import { memoizeWith } from "../../../base/memoize.ts";
 import { select } from "../../../store/select.ts";
 import type { Store } from "../../../store/store.ts";
-import { valuesOnNodes } from "../../fixes/placement/node-labels.ts";
+import { nodesByValue } from "../../fixes/placement/node-labels.ts";
 import type { Scene } from "../../plan/scene.ts";
 import type { Workload } from "../../plan/workloads.ts";
 import { refusalOfPods } from "../mistakes.ts";
@@ -36,7 +36,7 @@ function domainsOf(
   { topologyKey, nodeAffinityPolicy, nodeTaintsPolicy }: TopologySpreadConstraint,
 ): string[] {
   const byLabels = nodeAffinityPolicy !== "Ignore" && (spec.nodeSelector || spec.affinity?.nodeAffinity);
-  if (!byLabels && nodeTaintsPolicy !== "Honor") return valuesOnNodes(store, topologyKey);
+  if (!byLabels && nodeTaintsPolicy !== "Honor") return [...nodesByValue(store, topologyKey).keys()];
   return store
     .list(Nodes)
     .filter(

@@ -1,41 +1,69 @@
 // Restarts a Deployment in a trial, unless it can be shown beforehand that nothing would come of that.
 import { ApiError, attempt } from "../../../api/errors.ts";
-import { Deployments, Pods, ResourceQuotas } from "../../../api/generated/resources.ts";
+import { Deployments, Nodes, Pods, ResourceQuotas } from "../../../api/generated/resources.ts";
 import type { Deployment, Pod } from "../../../api/generated/types.ts";
+import { withMetadata } from "../../../api/object.ts";
 import { isOf } from "../../../api/resource.ts";
 import { ANNOTATIONS, LABELS } from "../../../api/well-known.ts";
 import { memoizeWith } from "../../../base/memoize.ts";
 import { podDraftOf } from "../../../controllers/workloads/pod-draft.ts";
 import { countFeasibleNodes } from "../../../scheduler/explain.ts";
+import type { Store } from "../../../store/store.ts";
+import { nodesByValue } from "../../fixes/placement/node-labels.ts";
 import { REQUIRED } from "../../fixes/placement/terms.ts";
 import { HORIZON, settle, waitsForTime } from "../../plan/play.ts";
 import type { Scene } from "../../plan/scene.ts";
 import { type Workload, workloadOf } from "../../plan/workloads.ts";
 
-/** One more pod of a workload, and the number of nodes that would take it. Nothing, if the API would refuse it. */
-export const anotherPodOf: (workload: Workload, scene: Scene) => { pod: Pod; feasibleNodes: number } | undefined =
-  memoizeWith(({ object }, { cluster }) => {
-    const draft = podDraftOf(object);
-    const pod = draft && attempt(() => cluster.api.create(Pods, draft, { dryRun: true }));
-    return pod && !(pod instanceof ApiError)
-      ? { pod, feasibleNodes: countFeasibleNodes(cluster, pod, cluster.options.schedulerConfig) }
-      : undefined;
-  });
+export interface Probe {
+  readonly pod: Pod;
+  readonly feasibleNodes: number;
+}
 
-/**
- * If there are as many nodes with room for a new pod as there are replicas, each new pod finds one that no other has
- * taken: old pods that leave only make more room. That holds unless pods affect more than their own node, as they do
- * through a quota, a volume, affinity, a hard spread, or anti-affinity over wider domains.
- */
-function cannotStall(workload: Workload, scene: Scene): boolean {
-  const { spec, namespace, desired } = workload;
-  const staysOnItsNode =
-    scene.cluster.store.count(ResourceQuotas, namespace) === 0 &&
+const twinOf = (pod: Pod): Pod => ({
+  ...withMetadata(pod, { name: "", uid: "" }),
+  spec: { ...pod.spec, nodeName: undefined },
+});
+
+/** One more pod of a workload, without its spread, and how many nodes would take it. Nothing, if the API would refuse it. */
+export const anotherPodOf: (workload: Workload, scene: Scene) => Probe | undefined = memoizeWith(
+  ({ object }, { cluster }) => {
+    const draft = podDraftOf(object);
+    const admitted = isOf(Pods, object)
+      ? twinOf(object)
+      : draft && attempt(() => cluster.api.create(Pods, draft, { dryRun: true }));
+    if (!admitted || admitted instanceof ApiError) return undefined;
+    const pod = { ...admitted, spec: { ...admitted.spec, topologySpreadConstraints: undefined } };
+    return { pod, feasibleNodes: countFeasibleNodes(cluster, pod, cluster.options.schedulerConfig) };
+  },
+);
+
+/** Whether a new pod takes from others only the room on its own node. */
+function staysOnItsNode({ spec, namespace }: Workload, store: Store): boolean {
+  return (
+    store.count(ResourceQuotas, namespace) === 0 &&
     !spec.volumes?.some((volume) => volume.persistentVolumeClaim || volume.ephemeral) &&
     !spec.affinity?.podAffinity?.[REQUIRED] &&
-    !spec.topologySpreadConstraints?.some(({ whenUnsatisfiable }) => whenUnsatisfiable === "DoNotSchedule") &&
-    (spec.affinity?.podAntiAffinity?.[REQUIRED] ?? []).every(({ topologyKey }) => topologyKey === LABELS.hostname);
-  return staysOnItsNode && (anotherPodOf(workload, scene)?.feasibleNodes ?? 0) >= desired;
+    (spec.affinity?.podAntiAffinity?.[REQUIRED] ?? []).every(({ topologyKey }) => topologyKey === LABELS.hostname)
+  );
+}
+
+/**
+ * Whether a rollout can neither stall nor skew. If as many nodes have room for a new pod as there are replicas, each new
+ * pod finds one that no other has taken, since old pods that leave only make more room. A hard spread always admits its
+ * emptiest domain, so there the same must hold in every domain, even if all the nodes without room lie in it. And new
+ * pods end up within the skew if they count only each other.
+ */
+function isSureToRoll(workload: Workload, scene: Scene): boolean {
+  const { store } = scene.cluster;
+  const { spec, desired } = workload;
+  const [spread, second] =
+    spec.topologySpreadConstraints?.filter(({ whenUnsatisfiable }) => whenUnsatisfiable === "DoNotSchedule") ?? [];
+  const maySkew = spread && !spread.matchLabelKeys?.includes(LABELS.podTemplateHash);
+  if (second || maySkew || !staysOnItsNode(workload, store)) return false;
+  const barred = store.count(Nodes) - (anotherPodOf(workload, scene)?.feasibleNodes ?? 0);
+  const domains = spread ? nodesByValue(store, spread.topologyKey) : new Map([["", store.count(Nodes)]]);
+  return domains.size >= (spread?.minDomains ?? 1) && [...domains.values()].every((nodes) => nodes - barred >= desired);
 }
 
 /** A Deployment that runs in full, and whose rollout could go wrong. */
@@ -43,7 +71,7 @@ export function needsRehearsal(workload: Workload, scene: Scene): boolean {
   const { object, desired, running, pending, isRollingOut, spec } = workload;
   const isSettled = desired > 0 && running.length === desired && pending.length === 0 && !isRollingOut;
   return (
-    isOf(Deployments, object) && !object.spec.paused && isSettled && !spec.nodeName && !cannotStall(workload, scene)
+    isOf(Deployments, object) && !object.spec.paused && isSettled && !spec.nodeName && !isSureToRoll(workload, scene)
   );
 }
 

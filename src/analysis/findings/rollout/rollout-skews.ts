@@ -8,13 +8,13 @@ import { nextRolloutOf, type Skew } from "./outcome.ts";
 function describeSkew({ constraint: { topologyKey, maxSkew }, counts, skew }: Skew): string {
   const shown = counts.filter((_, at) => counts.length <= 4 || at === 0 || at === counts.length - 1);
   const pods = listed(shown.map(([domain, count]) => `${count} in ${domain}`));
-  return `by ${topologyName(topologyKey)} the pods end up ${pods}: a skew of ${skew}, over maxSkew ${maxSkew}`;
+  return `in a rehearsal, by ${topologyName(topologyKey)}, the pods ended up ${pods}: a skew of ${skew}, over maxSkew ${maxSkew}`;
 }
 
 export const rolloutSkews: Rule = {
   name: "rollout-skews",
   severity: "warning",
-  description: "A Deployment's next rollout would leave its pods spread less evenly than its constraint allows.",
+  description: "A Deployment's next rollout can leave its pods spread less evenly than its constraint allows.",
   isCostly: true,
   ofWorkload(workload, scene) {
     const outcome = nextRolloutOf(workload, scene);
@@ -24,7 +24,7 @@ export const rolloutSkews: Rule = {
       object: workload.id,
       account: () => ({
         path: paths[0] ?? [],
-        headline: "its next rollout would leave its pods unevenly spread",
+        headline: "its next rollout can leave its pods unevenly spread",
         details: [
           ...outcome.skews.map(describeSkew),
           "the old pods count while the new ones are placed, and then leave",

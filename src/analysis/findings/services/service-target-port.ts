@@ -15,7 +15,7 @@ const describePort = ({ name, containerPort, protocol }: ContainerPort): string 
 function remediesFor(
   service: Service,
   at: number,
-  { targetPort, protocol }: ServicePort,
+  { targetPort }: ServicePort,
   declared: readonly ContainerPort[],
 ): Remedy[] {
   const object = idOfObject(service);

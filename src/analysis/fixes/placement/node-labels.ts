@@ -8,7 +8,7 @@ import type { Store, View } from "../../../store/store.ts";
 import { label } from "../../findings/phrases.ts";
 import { idOfObject } from "../../plan/object-id.ts";
 import { inSpec, type Workload } from "../../plan/workloads.ts";
-import { nearMisses, slipBetween, slipBetweenKeys } from "../near-miss.ts";
+import { nearMisses, slipBetweenKeys } from "../near-miss.ts";
 import { eachOf, inSizes, type Remedy, type Risk, remedy } from "../remedy.ts";
 import type { Cure } from "./stuck.ts";
 import { REQUIRED, toPreference } from "./terms.ts";
@@ -50,7 +50,7 @@ function labelsMeantBy(store: Store, key: string, value: string): { key: string;
   if (someNodeHas(store, key, value)) return [];
   const keys = someNodeHas(store, key) ? [key] : keysMeantBy(store, key);
   return keys.flatMap((key) => {
-    const values = valuesOnNodes(store, key);
+    const values = [...nodesByValue(store, key).keys()];
     const near = values.includes(value)
       ? [value]
       : [...nearMisses(value, values), ...values.filter((each) => isMarker(value) && isMarker(each))];
@@ -109,9 +109,11 @@ export function termSlips(
 function labelling(nodes: readonly Node[], key: string, value: string): Remedy[] {
   if (/(^|\.)(kubernetes|k8s)\.io\//.test(key)) return [];
   const found = (node: Node): string | undefined => labelValue(node.metadata.labels, key);
-  const misspelled = nodes.filter(
-    (node) => found(node) !== undefined && Number.isFinite(slipBetween(found(node) ?? "", value)),
+  const slips = nearMisses(
+    value,
+    nodes.flatMap((node) => found(node) ?? []),
   );
+  const misspelled = nodes.filter((node) => slips.some((slip) => slip === found(node)));
   const candidates = [...misspelled, ...nodes.filter((node) => found(node) === undefined)];
   return inSizes((size) => {
     const chosen = candidates.slice(0, size);
@@ -172,6 +174,7 @@ export const forNodeAffinity: Cure<"node-affinity"> = (reason, { scene, workload
   ];
 };
 
-export function valuesOnNodes(store: Store, key: string): string[] {
-  return [...(store.view(vocabulary).get(key)?.keys() ?? [])];
+/** How many nodes have each value of a label. */
+export function nodesByValue(store: Store, key: string): ReadonlyMap<string, number> {
+  return store.view(vocabulary).get(key) ?? new Map();
 }

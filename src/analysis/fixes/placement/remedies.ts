@@ -1,3 +1,4 @@
+import { Nodes } from "../../../api/generated/resources.ts";
 import type { Node } from "../../../api/generated/types.ts";
 import type { RuleName } from "../../../scheduler/reasons.ts";
 import type { NodeGroup } from "../../explain/groups.ts";
@@ -25,12 +26,12 @@ const CURES: { readonly [Rule in RuleName]?: Cure<Rule> } = {
 };
 
 const MOST_GROUPS = 5;
+/** No remedy changes more nodes than this. */
+const MOST_NODES = 200;
 
 function remediesOn(group: NodeGroup, stuck: Stuck): Remedy[] {
-  const nodes = (): Node[] => {
-    const names = new Set(group.nodes);
-    return stuck.verdicts.map(({ node }) => node).filter(({ metadata }) => names.has(metadata.name));
-  };
+  const { store } = stuck.scene.cluster;
+  const nodes = (): Node[] => group.nodes.slice(0, MOST_NODES).flatMap((name) => store.get(Nodes, { name }) ?? []);
   return group.causes.flatMap(
     ({ reason }) => (CURES[reason.rule] as Cure<RuleName> | undefined)?.(reason, stuck, nodes) ?? [],
   );

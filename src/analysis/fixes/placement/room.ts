@@ -21,7 +21,7 @@ import { REQUIRED } from "./terms.ts";
 /** The greatest request with which all the workload's pods would fit on the nodes that lack only room. */
 function greatestRequest({ workload, verdicts }: Stuck, { resource, wanted }: ReasonOf<"resource">): number {
   const own = groupBy(workload.running, ({ spec }) => spec.nodeName);
-  const rooms = verdicts.flatMap(({ node, reasons }) => {
+  const all = verdicts.flatMap(({ node, reasons }) => {
     const lack = reasons.find((each) => each.rule === "resource" && each.resource === resource);
     const isOpen = lack?.rule === "resource" && reasons.every(({ rule }) => rule === "resource");
     return isOpen ? [{ free: Math.max(0, lack.free), held: own.get(node.metadata.name)?.length ?? 0 }] : [];
@@ -31,6 +31,14 @@ function greatestRequest({ workload, verdicts }: Stuck, { resource, wanted }: Re
     workload.spec.affinity?.podAntiAffinity?.[REQUIRED] ||
     hostPortsOf(workload.spec).length > 0;
   const toCome = workload.kind === DaemonSets.kind ? 1 : workload.pending.length + missingPods(workload);
+  // No more nodes than pods are needed, so the roomiest will do.
+  const rooms = [
+    ...all.filter(({ held }) => held > 0),
+    ...all
+      .filter(({ held }) => held === 0)
+      .sort((a, b) => b.free - a.free)
+      .slice(0, toCome),
+  ];
   const gained = (request: number): number =>
     sumOf(rooms, ({ free, held }) =>
       Math.min(Math.floor((free + held * wanted) / request) - held, isOneEach ? 1 : toCome),
