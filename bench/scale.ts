@@ -13,7 +13,7 @@ import { benchDeployments, benchNodes } from "./support/workload.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { nodes: { type: "string", default: "5000" }, rounds: { type: "string", default: "100" } },
+  options: { nodes: { type: "string", default: "5000" }, rounds: { type: "string", default: "200" } },
 });
 const PODS_A_NODE = 30;
 const WIDTH = 16;
