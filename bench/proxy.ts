@@ -1,8 +1,8 @@
 // The service proxy beside a direct connection, and what 2,000 Services cost. Run it after a build:
 //   npx tsx bench/proxy.ts
-import { type ChildProcess, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { Agent, get, type IncomingMessage } from "node:http";
 import { get as getSecurely, Agent as SecureAgent } from "node:https";
 import { tmpdir } from "node:os";
@@ -47,26 +47,14 @@ const loopbackSlice = (port: number): object => ({
   ports: [{ name: "", port }],
 });
 
-async function stop(child: ChildProcess): Promise<void> {
-  child.kill();
-  await once(child, "exit");
-}
-
-async function withBerth(
-  items: readonly object[],
-  use: (kubeconfig: string, startSeconds: number) => Promise<void>,
-): Promise<void> {
+/** Tells `use` how many seconds the start took. */
+async function withObjects(items: readonly object[], use: (kubeconfig: string, seconds: number) => Promise<void>) {
   const folder = mkdtempSync(join(tmpdir(), "berth-bench-"));
-  const [kubeconfig, file] = [join(folder, "kubeconfig"), join(folder, "objects.json")];
-  writeFileSync(file, JSON.stringify({ apiVersion: "v1", kind: "List", items }));
-  const berth = spawn(process.execPath, [BERTH, "up", "--kubeconfig", kubeconfig, "-f", file], { stdio: "ignore" });
+  writeFileSync(join(folder, "objects.json"), JSON.stringify({ apiVersion: "v1", kind: "List", items }));
+  const start = performance.now();
   try {
-    const seconds = await timed(async () => {
-      while (!existsSync(kubeconfig) && berth.exitCode === null) await sleep(2);
-    });
-    await use(readFileSync(kubeconfig, "utf8"), seconds);
+    await withBerth(["-f", folder], (kubeconfig) => use(kubeconfig, (performance.now() - start) / 1000));
   } finally {
-    await stop(berth);
     rmSync(folder, { recursive: true });
   }
 }
@@ -110,15 +98,11 @@ async function measurePort(name: string, port: number, directMs?: number): Promi
 }
 
 async function measureApi(name: string, items: readonly object[]): Promise<void> {
-  await withBerth(items, async (kubeconfig, seconds) => {
-    const field = (key: string): string => new RegExp(`${key}"?: "?([^\\s"]+)`).exec(kubeconfig)?.[1] ?? "";
-    const agent = new SecureAgent({ keepAlive: true, ca: Buffer.from(field("certificate-authority-data"), "base64") });
-    const options = { agent, headers: { authorization: `Bearer ${field("token")}` } };
-    const ms = await medianMs(() =>
-      bodyOf(getSecurely(`${field("server")}/api/v1/namespaces/default/services/kubernetes`, options)),
-    );
+  await withObjects(items, async (kubeconfig, seconds) => {
+    const client = await clientFor(kubeconfig);
+    const ms = await medianMs(() => client.get("/api/v1/namespaces/default/services/kubernetes"));
     report(name, { "start s": seconds, "median GET ms": ms });
-    agent.destroy();
+    client.close();
   });
 }
 
@@ -131,13 +115,13 @@ try {
     nodePort("relayed", undefined, RELAYED_PORT),
     loopbackSlice(port),
   ];
-  await withBerth(items, async () => {
+  await withObjects(items, async () => {
     const directMs = await measurePort("direct to a server", port);
     await measurePort("through a node port to that server", RELAYED_PORT, directMs);
     await measurePort("through a node port to simulated pods", SIMULATED_PORT);
   });
 } finally {
-  await stop(backend);
+  backend.kill();
 }
 
 const many = (make: (name: string) => object): object[] =>

@@ -99,7 +99,7 @@ export function shortfallOf(volume: PersistentVolume, { spec }: PersistentVolume
 }
 
 /** Whether a volume is free, and of the class, labels, size and modes that a claim asks for. */
-export function canServe(volume: PersistentVolume, claim: PersistentVolumeClaim): boolean {
+function canServe(volume: PersistentVolume, claim: PersistentVolumeClaim): boolean {
   return (
     !volume.spec.claimRef &&
     volume.status.phase === "Available" &&

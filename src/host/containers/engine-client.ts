@@ -8,7 +8,7 @@ import { ignore } from "../traffic/flows.ts";
 import { FrameCutter } from "../traffic/frames.ts";
 
 /** A refusal, in the engine's words. */
-export class EngineError extends Error {
+class EngineError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {
