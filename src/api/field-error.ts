@@ -32,10 +32,6 @@ export function forbidden(field: string, detail: string): FieldError {
   return { type: "FieldValueForbidden", field, detail };
 }
 
-export function duplicate(field: string, value: unknown): FieldError {
-  return { type: "FieldValueDuplicate", field, value };
-}
-
 export function unsupported(field: string, value: unknown, supported: readonly string[]): FieldError {
   const detail = `supported values: ${supported.map((each) => JSON.stringify(each)).join(", ")}`;
   return { type: "FieldValueNotSupported", field, value, detail };

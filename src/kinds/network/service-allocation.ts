@@ -68,17 +68,19 @@ export function withClusterIp(field: Field<ServiceSpec>, old: ServiceSpec | unde
   return spec;
 }
 
-/** Takes the node ports that a Service names, and chooses the others. It stops at the first that cannot be had. */
-export function withNodePorts(field: Field<ServiceSpec>, old: ServiceSpec | undefined, world: World): ServiceSpec {
-  const spec = field.value;
-  if (!hasNodePorts(spec)) return spec;
+/** Makes the function that takes the node port in a field, or chooses one for an empty field. */
+function nodePortTaker(
+  spec: ServiceSpec,
+  old: ServiceSpec | undefined,
+  world: World,
+): (wanted: Field<number | undefined>) => number {
   const own = portsHeldBy(old ?? {});
   const named = new Set(portsHeldBy(spec));
   const taken = new Set<string>();
-  const take = (wanted: Field<number | undefined>): number | undefined => {
+  return (wanted) => {
     const port = wanted.value ?? Number(pickFree(NODE_PORTS, world, named) ?? 0);
     const key = `${port}`;
-    if (own.includes(key) || field.errors.length > 0) return port;
+    if (own.includes(key) || wanted.errors.length > 0) return port;
     if (port === 0) wanted.report("InternalError", undefined, "failed to allocate a nodePort: range is full");
     else if (port < FIRST_NODE_PORT || port > LAST_NODE_PORT) {
       const range = `The range of valid ports is ${FIRST_NODE_PORT}-${LAST_NODE_PORT}`;
@@ -90,6 +92,13 @@ export function withNodePorts(field: Field<ServiceSpec>, old: ServiceSpec | unde
     named.add(key);
     return port;
   };
+}
+
+/** Takes the node ports that a Service names, and chooses the others. It stops at the first that cannot be had. */
+export function withNodePorts(field: Field<ServiceSpec>, old: ServiceSpec | undefined, world: World): ServiceSpec {
+  const spec = field.value;
+  if (!hasNodePorts(spec)) return spec;
+  const take = nodePortTaker(spec, old, world);
   // The ports of one number, one for each protocol, share a node port.
   const shared = new Map<number, number | undefined>();
   const choosesPorts = spec.type === "NodePort" || spec.allocateLoadBalancerNodePorts;

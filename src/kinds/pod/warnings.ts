@@ -1,7 +1,7 @@
 // What the API server accepts in a pod or a template, but warns of.
 import { quoted } from "../../api/field-error.ts";
 import type * as T from "../../api/generated/types.ts";
-import { checkDnsLabel } from "../../api/names.ts";
+import { checkDnsLabel, checkLabelValue } from "../../api/names.ts";
 import type { KubeObject } from "../../api/object.ts";
 import type { ResourceList } from "../../api/pod-resources.ts";
 import { fractionalBytes } from "../amounts.ts";
@@ -47,9 +47,19 @@ function placementWarnings(spec: Field<T.PodSpec>): string[] {
   const ofSelector = ({ value, path }: Field<Pick<T.PodAffinityTerm, "labelSelector">>): void => {
     if (!value.labelSelector) warnings.push(`${path}.labelSelector: a null labelSelector results in matching no pod`);
   };
+  const ofValue = (field: Field<string>): void => {
+    for (const fault of checkLabelValue(field.value))
+      warnings.push(`${field.path}: ${field.value} is invalid, ${fault}`);
+  };
   const ofNodes = spec.at("affinity").at("nodeAffinity");
   ofNodes.at("requiredDuringSchedulingIgnoredDuringExecution").at("nodeSelectorTerms").each(ofTerm);
-  ofNodes.at("preferredDuringSchedulingIgnoredDuringExecution").each((weighted) => ofTerm(weighted.at("preference")));
+  ofNodes.at("preferredDuringSchedulingIgnoredDuringExecution").each((weighted) => {
+    ofTerm(weighted.at("preference"));
+    weighted
+      .at("preference")
+      .at("matchExpressions")
+      .each((expression) => expression.at("values").each(ofValue));
+  });
   spec.at("topologySpreadConstraints").each((constraint) => {
     const { value, path } = constraint.at("topologyKey");
     warnings.push(...oldLabelWarnings(value, path, `${value} is `));

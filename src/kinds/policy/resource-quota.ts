@@ -27,17 +27,17 @@ const checkQuotaName: Syntax = (name) =>
     ? checkResourceName(name)
     : [...checkResourceName(name), "must be a standard resource for quota"];
 
+/** `holder` is the list or the selector that names the scope. */
 function checkScope(
-  field: Field<unknown>,
   scope: string,
+  name: Field<unknown>,
+  holder: Field<unknown>,
   { hard = {} }: ResourceQuotaSpec,
-  shown: unknown,
-  where: Field<unknown> = field,
 ): void {
   const limits = SCOPES.get(scope);
-  if (!limits) where.invalid("unsupported scope", where === field ? shown : scope);
-  else if (Object.keys(hard).some((name) => isBuiltInQuota(name) && !limits.test(name)))
-    field.invalid("unsupported scope applied to resource", shown);
+  if (!limits) name.invalid("unsupported scope");
+  else if (Object.keys(hard).some((resource) => isBuiltInQuota(resource) && !limits.test(resource)))
+    holder.invalid("unsupported scope applied to resource");
 }
 
 const hasConflict = (scopes: readonly string[]): boolean =>
@@ -66,17 +66,16 @@ function checkSpec(spec: Field<ResourceQuotaSpec>): void {
     amount.holding(name).is(checkQuotaName);
     checkAmount(amount, name);
   });
-  for (const scope of scopes) checkScope(spec.at("scopes"), scope, spec.value, scopes);
+  for (const scope of scopes) checkScope(scope, spec.at("scopes"), spec.at("scopes"), spec.value);
   if (hasConflict(scopes)) spec.at("scopes").invalid("conflicting scopes");
   const expressions = spec.at("scopeSelector").at("matchExpressions");
   for (const expression of expressions.value ?? []) {
     const field = expressions.holding(expression);
     checkScope(
-      field,
       expression.scopeName,
-      spec.value,
-      goStruct("core.v1.ScopeSelector", scopeSelector),
       field.at("scopeName"),
+      field.holding(goStruct("core.v1.ScopeSelector", scopeSelector)),
+      spec.value,
     );
     checkScopeOperator(field);
   }
