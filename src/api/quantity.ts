@@ -14,9 +14,13 @@ export class QuantityError extends Error {}
 
 const NANOS = 10n ** 9n;
 const LARGEST_BINARY = (2n ** 63n - 1n) * NANOS;
+// Far past any real amount. These keep the arithmetic quick, and every result readable again.
 const LARGEST_EXPONENT = 1000;
+const LONGEST_TEXT = 1000;
+const LARGEST_AMOUNT = 10n ** 300n;
 const BINARY_SUFFIXES = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 const DECIMAL_SUFFIXES = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
+const UNREADABLE_NUMBER = "unable to parse numeric part of quantity";
 const SHAPE = /^([+-]?)(\d*)(?:\.(\d*))?([eEinumkKMGTP]*[-+]?\d*)$/;
 
 export function parseQuantity(text: string): Amount {
@@ -26,11 +30,13 @@ export function parseQuantity(text: string): Amount {
       "quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'",
     );
   }
+  if (text.length > LONGEST_TEXT) throw new QuantityError(UNREADABLE_NUMBER);
   const { notation, factor, exponent } = scaleOf(suffix);
   const shift = exponent + 9 - fraction.length;
   const digits = BigInt(`0${whole}${fraction}`) * factor;
   const exact = shift >= 0 ? digits * 10n ** BigInt(shift) : divideUp(digits, 10n ** BigInt(-shift));
   const size = notation === "binary" && exact > LARGEST_BINARY ? LARGEST_BINARY : exact;
+  if (size > LARGEST_AMOUNT) throw new QuantityError(UNREADABLE_NUMBER);
   return { nanos: sign === "-" ? -size : size, notation };
 }
 

@@ -3,9 +3,9 @@ import type { Draft, KubeObject, Name } from "../api/object.ts";
 import type { Resource } from "../api/resource.ts";
 import { ANNOTATIONS } from "../api/well-known.ts";
 import type { Context } from "../controllers/controller.ts";
+import { SYSTEM_PRIORITIES } from "../kinds/cluster/classes.ts";
 
 const SYSTEM_NAMESPACES = ["default", "kube-node-lease", "kube-public", "kube-system"];
-const SYSTEM_PRIORITIES = { "system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000 };
 
 function ensure<T extends KubeObject>(
   { store, api }: Context,

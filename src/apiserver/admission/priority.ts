@@ -48,7 +48,7 @@ export const podPriority: AdmissionPlugin<Pod> = {
     };
     if (priority !== undefined && priority !== spec.priority)
       refuse(`the integer value of priority (${priority})`, spec.priority);
-    if (preemptionPolicy && preemptionPolicy !== spec.preemptionPolicy) {
+    if (preemptionPolicy !== undefined && preemptionPolicy !== spec.preemptionPolicy) {
       refuse(`the string value of PreemptionPolicy (${preemptionPolicy})`, spec.preemptionPolicy);
     }
     return { ...pod, spec };
