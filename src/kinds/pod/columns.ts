@@ -43,7 +43,7 @@ function containerTrouble(pod: Pod): string | undefined {
 }
 
 /** The STATUS of `kubectl get pods`. */
-function podStatusCell(pod: Pod): string {
+export function podStatusCell(pod: Pod): string {
   const { phase = "", reason, conditions } = pod.status;
   if (isDeleting(pod) && reason === "NodeLost") return "Unknown";
   if (isDeleting(pod) && !isFinished(pod)) return "Terminating";
