@@ -4,12 +4,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { Agent, get, type IncomingMessage } from "node:http";
-import { get as getSecurely, Agent as SecureAgent } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
-import { BERTH, percentile, report, timed } from "./support/measure.ts";
+import { percentile, report, timed } from "./support/measure.ts";
+import { clientFor, withBerth } from "./support/served.ts";
 import { benchDeployment } from "./support/workload.ts";
 
 const SECONDS = 3;

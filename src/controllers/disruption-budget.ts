@@ -18,6 +18,7 @@ import { MINUTE } from "../base/clock.ts";
 import { countOf, sumOf } from "../base/collections.ts";
 import { select } from "../store/select.ts";
 import { type Context, type Controller, on, onOwn, reconciling, type Trigger, type WakeAt } from "./controller.ts";
+import { isServing } from "./serving.ts";
 
 /** An evicted pod that is not deleted within this time counts as healthy again. */
 const DELETION_TIMEOUT = 2 * MINUTE;
@@ -121,6 +122,8 @@ function scaleOf(pods: readonly Pod[], budget: PodDisruptionBudget, context: Con
     if (uid === undefined || seen.has(uid)) continue;
     seen.add(uid);
     const owner = findController(store, pod);
+    // A dump lacks custom resources, but its budget has the count that the real controller found.
+    if (!owner && !isServing(store) && budget.status.expectedPods > 0) return budget.status.expectedPods;
     if (!owner) return `found no controllers for pod "${pod.metadata.name}"`;
     const above = findController(store, owner.object);
     const { resource, object } = above?.resource === Deployments ? above : owner;
