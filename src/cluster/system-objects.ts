@@ -18,8 +18,7 @@ function ensure<T extends KubeObject>(
 /** Adds what every cluster has from its start, unless it is there already. */
 export function addSystemObjects(cluster: Context): void {
   for (const name of SYSTEM_NAMESPACES) ensure(cluster, Namespaces, { metadata: { name }, spec: {} });
-  for (const [name, value] of Object.entries(SYSTEM_PRIORITIES))
-    ensure(cluster, PriorityClasses, { metadata: { name }, value });
+  for (const [name, value] of SYSTEM_PRIORITIES) ensure(cluster, PriorityClasses, { metadata: { name }, value });
   ensure(cluster, Services, {
     metadata: { namespace: "default", name: "kubernetes", labels: { component: "apiserver", provider: "kubernetes" } },
     spec: { clusterIP: "10.96.0.1", ports: [{ name: "https", protocol: "TCP", port: 443, targetPort: 6443 }] },

@@ -70,6 +70,12 @@ describe("a new pod", () => {
     expect(() => put(testCluster(), pod("a", spec))).toThrow(message);
   });
 
+  test("can take a system priority", () => {
+    expect(put(testCluster(), pod("a", { priorityClassName: "system-node-critical" })).spec.priority).toBe(
+      2_000_001_000,
+    );
+  });
+
   test("takes the default priority class, of which there is only one", () => {
     const cluster = testCluster();
     expect(put(cluster, priorityClass("usual", 7, { globalDefault: true }), pod("a")).spec).toMatchObject({
