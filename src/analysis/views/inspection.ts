@@ -1,0 +1,79 @@
+import { Nodes } from "../../api/generated/resources.ts";
+import type { KubeObject } from "../../api/object.ts";
+import { templatePathOf } from "../../api/pod-template.ts";
+import { isOf } from "../../api/resource.ts";
+import { distinct } from "../../base/collections.ts";
+import { valueAt } from "../../base/json.ts";
+import type { ControlPlane } from "../../cluster/control-plane.ts";
+import type { NodeVerdict } from "../../scheduler/explain.ts";
+import { explain, type Judgement } from "../explain/explain.ts";
+import type { GroupSummary } from "../explain/groups.ts";
+import { describeJudgement, totalOf } from "../explain/verdict.ts";
+import { describeReasons } from "../explain/wording.ts";
+import { MOST_NODE_NAMES } from "../findings/finding.ts";
+import { idOfObject } from "../plan/object-id.ts";
+import type { Scene } from "../plan/scene.ts";
+import { topOwnerOf } from "../plan/workloads.ts";
+import { type Arrivals, nodeView } from "./nodes.ts";
+import type { Detail, Inspection, ObjectId, PodView, Verdict } from "./shapes.ts";
+
+/** What there is to say of a node, a pod or a workload. */
+export function inspect(scene: Scene, id: ObjectId, arrivals: Arrivals = new Set()): Inspection {
+  const object = scene.stored(id)?.object;
+  if (object && isOf(Nodes, object)) return nodeView(scene.cluster.store, object, arrivals);
+  return object && templatePathOf(object) ? podView(scene.cluster, object) : { type: "absent", id };
+}
+
+export function detailOf({ count, nodes, causes }: GroupSummary): Detail {
+  return { count, nodes: nodes.slice(0, MOST_NODE_NAMES), text: causes.map(({ text }) => text).join("; ") };
+}
+
+function podView(cluster: ControlPlane, subject: KubeObject): PodView {
+  const { judgements, unmade } = explain(cluster, [subject]);
+  const [judgement] = judgements;
+  const owner = topOwnerOf(cluster.store, subject);
+  const replicas = valueAt(owner, ["spec", "replicas"]);
+  const about = {
+    type: "pod",
+    id: idOfObject(subject),
+    owner: idOfObject(owner),
+    replicas: typeof replicas === "number" ? replicas : undefined,
+  } as const;
+  if (judgement) return { ...about, ...judged(judgement) };
+  return {
+    ...about,
+    node: undefined,
+    mark: "error",
+    headline: "It can make no pod",
+    notes: unmade.map(({ message }) => message),
+    groups: [],
+    rules: [],
+    verdicts: [],
+    wantsFix: true,
+  };
+}
+
+function judged(judgement: Judgement): Omit<PodView, "type" | "id" | "owner" | "replicas"> {
+  const { mark, subject, verdict, ranked, notes } = describeJudgement(judgement);
+  const { pods, explanation, groups, wait } = judgement;
+  const rules = distinct(ranked.flatMap(({ scores }) => Object.keys(scores)));
+  const groupOf = new Map(groups.flatMap(({ nodes }, at) => nodes.map((name) => [name, at] as const)));
+  const verdictOf = (each: NodeVerdict): Verdict => ({
+    node: each.node.metadata.name,
+    reasons: each.reasons.map((reason) => describeReasons([reason])),
+    group: groupOf.get(each.node.metadata.name),
+    scores: each.feasible ? rules.map((rule) => each.scores[rule] ?? 0) : [],
+    total: totalOf(each),
+  });
+  const node = pods[0].spec.nodeName;
+  return {
+    node,
+    mark,
+    headline: `${subject} ${verdict}`,
+    notes,
+    groups: groups.map(detailOf),
+    rules,
+    verdicts: [...ranked, ...explanation.nodes.filter(({ feasible }) => !feasible)].map(verdictOf),
+    wantsFix: !node && (ranked.length === 0 || wait !== undefined),
+  };
+}

@@ -1,0 +1,85 @@
+// Manifests as the page may show them: whole, to be edited, or as the lines that a fix changes.
+import { diffArrays } from "diff";
+import jsonPatch from "fast-json-patch";
+import { dump } from "js-yaml";
+import { isJsonObject, type JsonObject, valueAt } from "../../base/json.ts";
+import { UserError } from "../../base/user-error.ts";
+import { type Document, documentOf, type Manifest } from "../../cluster/document.ts";
+import { changesOf, type Fix, type PatchStep } from "../findings/finding.ts";
+import { secretPathsIn } from "../findings/secrets.ts";
+import { patched, pointerOf } from "../fixes/edits.ts";
+import { titleOf } from "../plan/object-id.ts";
+import type { Scene } from "../plan/scene.ts";
+import { redactor } from "../snapshot/redact.ts";
+import { firstOf } from "./filter.ts";
+import type { DiffLine, FixView, ObjectId } from "./shapes.ts";
+
+const MOST_DIFFS = 3;
+
+/** An object as its author wrote it, or else as the cluster holds it now. Throws UserError. */
+export function currentDocument(scene: Scene, id: ObjectId): Document {
+  const object = scene.isManifest(id) ? undefined : scene.stored(id)?.object;
+  const document = object ? documentOf({ ...object }, { type: "cluster", name: "cluster" }) : scene.documentOf(id);
+  if (!document) throw new UserError(`there is no ${titleOf(id)}`);
+  return document;
+}
+
+/** Unlike a snapshot's redaction, this finds the values that stand in the wrong place too. */
+function masked(json: JsonObject): JsonObject {
+  const hide = secretPathsIn(json as Manifest).filter((path) => valueAt(json, path) !== undefined);
+  return patched(
+    json,
+    hide.map((path) => ({ op: "replace", path: pointerOf(path), value: "<hidden>" })),
+  );
+}
+
+function editable(scene: Scene, id: ObjectId): JsonObject {
+  const redacted = redactor()(currentDocument(scene, id).json);
+  if (!redacted) throw new UserError(`${titleOf(id)} has no part in placement, and is not shown`);
+  const { status, ...shown } = masked(redacted);
+  const given = isJsonObject(shown.metadata) ? shown.metadata : {};
+  const { uid, resourceVersion, generation, creationTimestamp, managedFields, ...metadata } = given;
+  const { apiVersion, kind } = shown;
+  // Through text, so that fields without a value go.
+  return JSON.parse(JSON.stringify({ apiVersion, kind, ...shown, metadata, ...(scene.isManifest(id) && { status }) }));
+}
+
+const asYaml = (json: unknown): string => dump(json, { lineWidth: -1, noRefs: true, skipInvalid: true });
+
+export function yamlOf(scene: Scene, id: ObjectId): string {
+  return asYaml(editable(scene, id));
+}
+
+/** What the user changed in `yamlOf`. The values that were hidden from them stay as they are. */
+export function patchOfEdit(scene: Scene, id: ObjectId, edited: JsonObject): PatchStep[] {
+  return jsonPatch.compare(editable(scene, id), edited) as PatchStep[];
+}
+
+export function fixView(scene: Scene, fix: Fix): FixView {
+  const { items, total } = firstOf(fix.withheld ? [] : changesOf(fix), MOST_DIFFS);
+  const diffs = items.map(({ object, patch }) => {
+    const before = scene.manifestOf(object);
+    return { object, lines: diffOf(masked(before), masked(patched(before, patch))) };
+  });
+  const { summary, kind, outcome, caveats = [] } = fix;
+  return { summary, kind, outcome, caveats, diffs: { items: diffs, total } };
+}
+
+/** The changed lines, under the keys that lead to them. */
+function diffOf(before: JsonObject, after: JsonObject): DiffLine[] {
+  const linesOf = (json: JsonObject): string[] =>
+    Object.keys(json).length > 0 ? asYaml(json).trimEnd().split("\n") : [];
+  const lines = diffArrays(linesOf(before), linesOf(after)).flatMap(({ added, removed, value }) =>
+    value.map((text): DiffLine => ({ sign: added ? "+" : removed ? "-" : " ", text })),
+  );
+  const kept: DiffLine[] = [];
+  let depth = 0;
+  for (const line of lines.toReversed()) {
+    const indent = line.text.search(/[^ -]/);
+    const isKey = indent < depth && line.text.endsWith(":");
+    if (line.sign === " " && !isKey) continue;
+    kept.push(line);
+    depth = indent;
+  }
+  return kept.reverse();
+}

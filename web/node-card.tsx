@@ -1,0 +1,95 @@
+import type { JSX } from "preact";
+import type { NodeContents, NodeTile, ObjectId, PodDot, PodRow, Verdict } from "../src/analysis/views/shapes.ts";
+import { Gauges, partsOf, Sign, Tags } from "./parts.tsx";
+
+const MOST_ROWS = 8;
+const MOST_LABELS = 4;
+const DOT_SIGNS: Readonly<Record<PodDot["state"], string>> = { up: "", unready: "!", leaving: "✕" };
+
+export interface Picking {
+  readonly picked: ObjectId;
+  pick(id: ObjectId): void;
+}
+
+/** A workload keeps its hue from node to node, so the eye can follow it. */
+function hueOf(workload: ObjectId): number {
+  return [...workload].reduce((hash, letter) => (hash * 131 + letter.charCodeAt(0)) % 9973, 7) % 360;
+}
+
+export function PodRows({ rows, picked, pick }: Picking & { rows: readonly PodRow[] }): JSX.Element {
+  return (
+    <ul class="pods">
+      {rows.map(({ workload, pods }) => (
+        <li key={workload} style={{ "--hue": `${hueOf(workload)}` }}>
+          <span title={workload}>{partsOf(workload).name}</span>
+          <div>
+            {pods.map(({ id, status, state, isNew }) => {
+              const label = `${partsOf(id).name}: ${status}${isNew ? ", placed by the what-if" : ""}`;
+              return (
+                <button
+                  key={id}
+                  type="button"
+                  class={`dot ${state}`}
+                  title={label}
+                  aria-label={label}
+                  aria-pressed={id === picked}
+                  onClick={() => pick(id)}
+                >
+                  {DOT_SIGNS[state] || (isNew ? "+" : "")}
+                </button>
+              );
+            })}
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function NodeState({ state }: Pick<NodeTile, "state">): JSX.Element | null {
+  return state === "Ready" ? null : <b class={`state ${state === "NotReady" ? "error" : "warning"}`}>{state}</b>;
+}
+
+export function VerdictLines({ verdict: { reasons, total }, best }: { verdict: Verdict; best: number }): JSX.Element {
+  const lines = reasons.length > 0 ? reasons : [`fits, with ${total === best ? "the best score" : "score"} ${total}`];
+  return (
+    <div class={`verdict ${reasons.length > 0 ? "error" : "good"}`}>
+      {lines.map((line) => (
+        <p key={line}>
+          <Sign mark={reasons.length > 0 ? "error" : "good"} /> <span>{line}</span>
+        </p>
+      ))}
+    </div>
+  );
+}
+
+interface NodeCardProps extends Picking {
+  readonly node: NodeTile & Partial<NodeContents>;
+  readonly verdict: Verdict | undefined;
+  readonly best: number;
+}
+
+export function NodeCard({ node, verdict, best, picked, pick }: NodeCardProps): JSX.Element {
+  const { name, state, taints, gauges = [], labels = [], rows = [] } = node;
+  const id = `Node/${name}`;
+  const shown = rows.length > MOST_ROWS + 1 ? rows.slice(0, MOST_ROWS) : rows;
+  return (
+    <article class={`node ${state}`} aria-label={name} data-picked={id === picked}>
+      <header>
+        <button type="button" class="link" onClick={() => pick(id)}>
+          {name}
+        </button>
+        <NodeState state={state} />
+      </header>
+      {verdict && <VerdictLines verdict={verdict} best={best} />}
+      <Gauges gauges={gauges} />
+      <Tags taints={taints} labels={labels.slice(0, MOST_LABELS)} />
+      <PodRows rows={shown} picked={picked} pick={pick} />
+      {(shown !== rows || labels.length > MOST_LABELS) && (
+        <button type="button" class="link quiet" onClick={() => pick(id)}>
+          Show all its pods and labels
+        </button>
+      )}
+    </article>
+  );
+}

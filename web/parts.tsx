@@ -1,0 +1,105 @@
+// The small things that every view is made of.
+import type { JSX } from "preact";
+import type { Detail, Gauge, Mark, ObjectId, Some } from "../src/analysis/views/shapes.ts";
+import { counted } from "../src/base/wording.ts";
+
+const SIGNS: Readonly<Record<Mark, string>> = { good: "✓", note: "i", warning: "!", error: "✕" };
+
+export const numeral = (count: number): string => count.toLocaleString("en");
+export const percent = (share: number): string => `${Math.round(100 * share)}%`;
+export const levelOf = (share: number): string => (share >= 0.9 ? "full" : share >= 0.7 ? "high" : "low");
+
+export function partsOf(id: ObjectId): { kind: string; namespace: string; name: string } {
+  const [kind = "", ...rest] = id.split("/");
+  return { kind, namespace: rest.length > 1 ? (rest.shift() ?? "") : "", name: rest.join("/") };
+}
+
+export function Sign({ mark }: { mark: Mark }): JSX.Element {
+  return (
+    <span class={`sign ${mark}`} role="img" aria-label={mark}>
+      {SIGNS[mark]}
+    </span>
+  );
+}
+
+export function Name({ id }: { id: ObjectId }): JSX.Element {
+  const { kind, namespace, name } = partsOf(id);
+  return (
+    <span class="name">
+      <small>{[kind, namespace].filter(Boolean).join(" · ")}</small> <b>{name}</b>
+    </span>
+  );
+}
+
+export function Gauges({ gauges }: { gauges: readonly Gauge[] }): JSX.Element {
+  return (
+    <dl class="gauges">
+      {gauges.map(({ resource, share, text }) => (
+        <div key={resource} title={`${percent(share)} of the allocatable ${resource} is requested`}>
+          <dt>{resource}</dt>
+          <dd class="bar">
+            <i class={levelOf(share)} style={{ width: percent(Math.min(1, share)) }} />
+          </dd>
+          <dd>{text}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function Tags({
+  taints = [],
+  labels = [],
+}: {
+  taints?: readonly string[];
+  labels?: readonly string[];
+}): JSX.Element {
+  return (
+    <ul class="tags">
+      {taints.map((taint) => (
+        <li key={taint} class="taint">
+          <b>taint</b> {taint}
+        </li>
+      ))}
+      {labels.map((label) => (
+        <li key={label}>{label}</li>
+      ))}
+    </ul>
+  );
+}
+
+/** `keyOf` gives the picture by which a heat map shows the nodes of a line. */
+export function Details({
+  details,
+  keyOf,
+}: {
+  details: readonly Detail[];
+  keyOf?: ((at: number) => JSX.Element) | undefined;
+}): JSX.Element {
+  return (
+    <ul class="details">
+      {details.map(({ count, nodes = [], text }, at) => (
+        <li key={text}>
+          {keyOf?.(at)}
+          <span>
+            {count !== undefined && <b>{counted(count, "node")} </b>}
+            {text}
+            {count !== undefined && <small>{[...nodes, ...(count > nodes.length ? ["…"] : [])].join(", ")}</small>}
+          </span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Rest({ of: { items, total }, hint = "" }: { of: Some<unknown>; hint?: string }): JSX.Element | null {
+  return total > items.length ? <p class="quiet">{`And ${numeral(total - items.length)} more. ${hint}`}</p> : null;
+}
+
+export function Problem({ text }: { text: string | undefined }): JSX.Element | null {
+  return text ? (
+    <p class="problem" role="alert">
+      <Sign mark="error" /> <span>{text}</span>
+    </p>
+  ) : null;
+}
