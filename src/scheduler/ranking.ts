@@ -71,10 +71,10 @@ export class Ranking {
     const { log } = this.#judgement.subject.fleet;
     const moves = log.since(this.#position, MOST_MOVES);
     for (const { resident } of moves ?? []) {
-      this.#leave(resident.row);
-      this.#judge(resident.row);
-      if (this.#isOpen(resident.row))
-        enter(this.#groupAt(resident.row), resident.row, this.#scores[resident.row] ?? BARRED);
+      const { row } = resident;
+      this.#leave(row);
+      this.#judge(row);
+      if (this.#isOpen(row)) enter(this.#groupAt(row), row, this.#scores[row] ?? BARRED);
     }
     this.#position = log.end;
     return moves !== undefined;
@@ -84,7 +84,7 @@ export class Ranking {
     return sumOf(this.#feasibleGroups(), ({ size }) => size);
   }
 
-  /** The row with the highest total. Among equals, the first from the row that `luck`, a random whole number, falls on. */
+  /** The row with the highest total. Among equals, `luck`, a random whole number, says where to start looking. */
   pick(luck: number): number | undefined {
     const feasible = this.#feasibleGroups();
     if (feasible.length === 0) return undefined;
