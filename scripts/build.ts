@@ -5,6 +5,7 @@ import { basename } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { BYTECODE_FILE, PROGRAM_FILE } from "../src/cli/program-script.ts";
 import { descriptions } from "./descriptions.ts";
+import { pageDefines } from "./web.ts";
 
 /** The commands whose start matters most. The bytecode holds what they run. */
 const USUAL_COMMANDS = [
@@ -50,7 +51,7 @@ await Promise.all([
     outfile: `dist/${PROGRAM_FILE}`,
     banner: { js: "(function (require, programUrl) {" },
     footer: { js: "})" },
-    define: { COMMAND_NAMES, GATEWAY_PROGRAM, "import.meta.url": "programUrl" },
+    define: { COMMAND_NAMES, GATEWAY_PROGRAM, ...(await pageDefines()), "import.meta.url": "programUrl" },
     supported: { "dynamic-import": false },
   }),
   build({
