@@ -20,6 +20,6 @@ export function withFix(objects, fix) {
     const at = all.findLastIndex(({ kind, metadata }) =>
       [idOf(kind, metadata), idOf(kind, { namespace: "default", ...metadata })].includes(object),
     );
-    return at < 0 ? [...all, patched({}, patch)] : all.with(at, patched(all[at], patch));
+    return at < 0 ? all.concat(patched({}, patch)) : all.with(at, patched(all[at], patch));
   }, asJson(objects));
 }

@@ -114,7 +114,7 @@ export function accountOf({ diagnoses }: Problem): Account {
     ({ summary }) => summary,
   );
   const remedies = [...bySummary.values()].flatMap((same): Remedy[] => {
-    const alterations = new Map(same.flatMap((each) => each.alterations).map((each) => [each.object, each]));
+    const alterations = new Map(same.flatMap((each) => each.alterations).map((each) => [JSON.stringify(each), each]));
     return same.slice(0, 1).map((first) => ({ ...first, alterations: [...alterations.values()] }));
   });
   return { path: [], headline: "", details: [], ...accounts[0], remedies };

@@ -37,7 +37,6 @@ interface Verdict {
 }
 
 const MOST_REMEDIES = 3;
-const MOST_CORRECTIONS = 24;
 
 export function searchFixes(search: Search, problem: Problem, remedies: readonly Remedy[]): Fix[] {
   const order = new Map<Candidate, number>();
@@ -64,9 +63,13 @@ export function searchFixes(search: Search, problem: Problem, remedies: readonly
     sequels.forEach(offer);
   }
 
+  const isTied = (candidate: Candidate): boolean =>
+    candidate.remedies.some(({ isGuess }) => isGuess) ||
+    cures.some((other) => other.candidate !== candidate && other.candidate.cost === candidate.cost);
   // A correction is worth making even when it only uncovers the next problem. Anything else is, for lack of better.
   const isWorthIt = ({ candidate, isPartial }: (typeof cures)[number]): boolean =>
-    !isPartial || !whole().some((cure) => !isCorrection(candidate) || isCorrection(cure.candidate));
+    !isPartial ||
+    !whole().some((cure) => !isCorrection(candidate) || (isCorrection(cure.candidate) && !isTied(cure.candidate)));
   const shown = cures
     .filter(isWorthIt)
     .filter(
@@ -75,10 +78,9 @@ export function searchFixes(search: Search, problem: Problem, remedies: readonly
           (other) => other !== cure && other.isPartial === cure.isPartial && includes(cure.candidate, other.candidate),
         ),
     );
-  return shown.slice(0, search.mostFixes).map(({ candidate, fix }) => {
-    const hasEqual = shown.some((other) => other.candidate !== candidate && other.candidate.cost === candidate.cost);
-    return hasEqual || candidate.remedies.some(({ isGuess }) => isGuess) ? { ...fix, tied: true } : fix;
-  });
+  return shown
+    .slice(0, search.mostFixes)
+    .map(({ candidate, fix }) => (isTied(candidate) ? { ...fix, tied: true } : fix));
 }
 
 const summariesOf = ({ remedies }: Candidate): string[] => remedies.map(({ summary }) => summary);
@@ -114,8 +116,7 @@ function extended(before: Candidate | undefined, remedy: Remedy, left: Candidate
   });
   if (before && undoes(added, before.changes)) return [];
   const remedies = [...(before?.remedies ?? []), remedy];
-  const isTooLong =
-    remedies.length > MOST_CORRECTIONS || remedies.filter(({ risk }) => risk !== "correction").length > MOST_REMEDIES;
+  const isTooLong = remedies.length > MOST_REMEDIES;
   if (
     isTooLong ||
     added.every(({ patch }) => patch.length === 0) ||
@@ -188,7 +189,7 @@ function fixOf({ remedies, changes }: Candidate, outcome: string, lesser: readon
     patch,
     ...(also.length > 0 && { also }),
     ...(lesser.length > 0 && {
-      caveats: lesser.map((each) => `${titleOf(each.object)} gets the ${each.severity} ${each.rule.name}`),
+      caveats: distinct(lesser.map((each) => `${titleOf(each.object)} gets the ${each.severity} ${each.rule.name}`)),
     }),
   };
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { isAtLeast, SEVERITIES, type Severity } from "../../analysis/findings/finding.ts";
-import { type Plan, plan } from "../../analysis/plan/plan.ts";
+import { type Plan, planWithScene } from "../../analysis/plan/plan.ts";
 import { UserError } from "../../base/user-error.ts";
 import { giveAnswer } from "../answer.ts";
 import { addPlanInputFlags, type PlanInputFlags, readPlanInputs } from "../plan/flags.ts";
@@ -9,14 +9,14 @@ import { markdownOf } from "../plan/markdown.ts";
 import { sarifOf } from "../plan/sarif.ts";
 import { textOf } from "../plan/text.ts";
 
-/** JSON is written as every command writes it. */
+/** JSON is written as every command writes it, and HTML by the dashboard's code. */
 const FORMATS = { text: textOf, sarif: sarifOf, github: githubOf, markdown: markdownOf } satisfies Record<
   string,
   (plan: Plan, all?: boolean) => string
 >;
 
 interface PlanFlags extends PlanInputFlags {
-  readonly output: keyof typeof FORMATS | "json";
+  readonly output: keyof typeof FORMATS | "json" | "html";
   readonly failOn: Severity | "never";
   readonly all?: boolean;
   readonly fix?: boolean;
@@ -31,7 +31,7 @@ export function register(program: Command): void {
   addPlanInputFlags(command)
     .addOption(
       new Option("-o, --output <format>", "the form of the report")
-        .choices([...Object.keys(FORMATS), "json"])
+        .choices([...Object.keys(FORMATS), "json", "html"])
         .default("text"),
     )
     .addOption(
@@ -57,14 +57,15 @@ async function run(flags: PlanFlags): Promise<void> {
         diffTo: output === "text" ? process.stdout : process.stderr,
       })
     : given;
-  const report = plan(inputs);
+  const { plan: report, scene } = planWithScene(inputs);
+  const page = output === "html" ? [(await import("../html/plan.ts")).planPage(report, scene)] : [];
   await giveAnswer(
     { output: output === "json" ? "json" : "text" },
     {
       isBadNews: failOn !== "never" && report.findings.some(({ severity }) => isAtLeast(severity, failOn)),
       notes: report.notes,
       json: () => report,
-      lines: () => (output === "json" ? [] : [FORMATS[output](report, all)]),
+      lines: () => (output === "json" || output === "html" ? page : [FORMATS[output](report, all)]),
     },
   );
 }

@@ -100,7 +100,12 @@ function existing(text: string, path: Path): { holder: Holder; entry: Entry } {
 }
 
 /** A whole entry as text, to stand at a column. */
-function entryText({ node, style }: Holder, key: string, value: unknown, column: number): string {
+function entryText({ node, style, entries }: Holder, key: string, value: unknown, column: number): string {
+  if (style === "block" && !isMap(node)) {
+    // A new item is written like the one before it.
+    const last = entries.at(-1)?.value;
+    return `- ${render(value, isCollection(last) && last.flow ? "flow" : "block", column + 2)}`;
+  }
   const text = render(isMap(node) ? { [key]: value } : [value], style, column);
   return style === "block" ? text : text.slice(1, -1);
 }

@@ -1,7 +1,9 @@
 import { templatePathOf } from "../../../api/pod-template.ts";
+import { mapValues } from "../../../base/collections.ts";
 import { isJsonObject, type JsonObject, type JsonPath, valueAt } from "../../../base/json.ts";
-import type { Manifest } from "../../../cluster/document.ts";
+import type { Document, Manifest } from "../../../cluster/document.ts";
 import type { Edit } from "../../fixes/edits.ts";
+import { labelsAt } from "../../fixes/labels.ts";
 import { remedy } from "../../fixes/remedy.ts";
 import type { Rule } from "../rule.ts";
 
@@ -39,10 +41,12 @@ const positionsAt = (json: JsonObject, path: JsonPath): JsonPath[] => {
 };
 
 /** The old workload versions made a selector from the template's labels. */
-function selectorEdits(json: Manifest): Edit[] {
-  const labels = valueAt(json, ["spec", "template", "metadata", "labels"]);
+function selectorEdits(document: Document): Edit[] {
+  const { json } = document;
+  const path = ["spec", "template", "metadata", "labels"];
+  const labels = mapValues(labelsAt(json, path), (value, key) => document.textOf([...path, key]) ?? value);
   const needsOne = templatePathOf({ apiVersion: "apps/v1", kind: json.kind }) && !valueAt(json, ["spec", "selector"]);
-  return needsOne && labels ? [{ set: ["spec", "selector"], to: { matchLabels: labels } }] : [];
+  return needsOne && Object.keys(labels).length > 0 ? [{ set: ["spec", "selector"], to: { matchLabels: labels } }] : [];
 }
 
 function ingressEdits(json: Manifest): Edit[] {
@@ -78,7 +82,8 @@ export const removedApi: Rule = {
   name: "removed-api",
   severity: "error",
   description: "An apiVersion is no longer served.",
-  ofMistake({ type, object, document: { json }, headline }, { cluster }) {
+  ofMistake({ type, object, document, headline }, { cluster }) {
+    const { json } = document;
     const { apiVersion, kind } = json;
     const release = REMOVED_IN[`${apiVersion} ${kind}`] ?? REMOVED_IN[apiVersion];
     if (type !== "unknown-kind" || typeof release !== "string") return undefined;
@@ -87,7 +92,7 @@ export const removedApi: Rule = {
       account() {
         const versions = cluster.api.catalog.all().filter((each) => each.resource.kind === kind && !each.storedAs);
         const successor = versions.at(-1)?.resource.apiVersion;
-        const edits = [...selectorEdits(json), ...ingressEdits(json), ...metricEdits(json)];
+        const edits = [...selectorEdits(document), ...ingressEdits(json), ...metricEdits(json)];
         const instead =
           kind === "PodSecurityPolicy"
             ? "Pod Security admission, by namespace label, took its place"

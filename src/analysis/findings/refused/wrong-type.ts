@@ -42,7 +42,7 @@ const unquoted: Reading = (misfit) => {
   const shown = isSecretAt(object, path) ? "value" : text;
   return [
     `${name} must be a string, but YAML reads the unquoted ${shown} as a ${typeof value}`,
-    writing(misfit, `Put ${isSecretAt(object, path) ? "the value" : text} in quotes at ${name}`, text),
+    writing(misfit, `Put ${isSecretAt(object, path) ? `the value of ${name}` : text} in quotes`, text),
   ];
 };
 
@@ -127,7 +127,10 @@ export const wrongType: Rule = {
     const { object, path, document, headline, message } = mistake;
     return {
       object,
-      topic: formatPath(path),
+      // A label that stands in the selector and in the template is one mistake.
+      topic: path.some((step) => /labels|selector/i.test(`${step}`))
+        ? `${path.at(-1)} ${document.textOf(path)}`
+        : formatPath(path),
       account() {
         const field = schemaAt(mistake, path, scene) ?? {};
         const misfit = {

@@ -1,7 +1,7 @@
 import { DaemonSets, Nodes } from "../../../api/generated/resources.ts";
 import type { Node, Pod } from "../../../api/generated/types.ts";
 import { nodeNameOf } from "../../../controllers/workloads/daemon-set/placement.ts";
-import { explainPod, type NodeVerdict, reasonsOn } from "../../../scheduler/explain.ts";
+import { type NodeVerdict, reasonsOn, reasonsOnAll } from "../../../scheduler/explain.ts";
 import type { ReasonOf, RuleName } from "../../../scheduler/reasons.ts";
 import { groupNodes, type NodeGroup } from "../../explain/groups.ts";
 import type { Scene } from "../../plan/scene.ts";
@@ -29,7 +29,7 @@ export function judged(scene: Scene, workload: Workload, pod: Pod): Stuck {
   const reasons = own ? (reasonsOn(cluster, pod, own, config) ?? []) : [];
   const verdicts = node
     ? [{ node, reasons, feasible: reasons.length === 0, scores: {} }]
-    : explainPod(cluster, pod, config).nodes;
+    : reasonsOnAll(cluster, pod, config);
   return { scene, workload, pod, verdicts, groups: groupNodes(verdicts) };
 }
 
