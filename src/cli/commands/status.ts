@@ -32,16 +32,30 @@ async function status(only: string | undefined, { kubeconfig, output }: StatusFl
   const rows = clusters.map(({ name = "-", running, nodes, pods, time, speed, server, kubeconfig }) =>
     [name, running ? "running" : "dead", nodes, pods, time, speed, server, kubeconfig].map((cell) => `${cell ?? "-"}`),
   );
+  const links = clusters.flatMap(({ name = "the cluster", dashboard }) =>
+    dashboard ? `The dashboard of ${name} is at ${dashboard}` : [],
+  );
   const heading = ["NAME", "STATE", "NODES", "PODS", "TIME", "SPEED", "SERVER", "KUBECONFIG"];
   if (output === "json") console.log(JSON.stringify({ clusters }, undefined, 2));
   else if (rows.length === 0) console.error("No cluster runs. Start one with berth up.");
-  else console.log(printable(aligned([heading, ...rows]).join("\n")));
+  else console.log(printable([...aligned([heading, ...rows]), ...links].join("\n")));
 }
 
 async function describe({ name, kubeconfig }: { name: string | undefined; kubeconfig: string }) {
   const address = await ownClusterAt(kubeconfig);
   const { statusOf } = await import("../../host/state/control-client.ts");
-  const { pid, now, speed, nodes, pods } = (await statusOf(address)) ?? {};
+  const { pid, now, speed, nodes, pods, dashboard } = (await statusOf(address)) ?? {};
   const time = now === undefined ? undefined : timestampOf(now);
-  return { name, running: pid !== undefined, pid, nodes, pods, time, speed, server: address.url, kubeconfig };
+  return {
+    name,
+    running: pid !== undefined,
+    pid,
+    nodes,
+    pods,
+    time,
+    speed,
+    server: address.url,
+    kubeconfig,
+    dashboard,
+  };
 }

@@ -4,9 +4,10 @@ import { counted } from "../../base/wording.ts";
 import { printable } from "../terminal.ts";
 import type { Session } from "./session.ts";
 
-export function summaryOf({ cluster, server, dnsPort, isRestored }: Session): string {
+export function summaryOf({ cluster, server, dnsPort, dashboardUrl, isRestored }: Session): string {
   const nodes = counted(cluster.store.count(Nodes), "node");
-  return `Kubernetes ${KUBERNETES_VERSION} is ${isRestored ? "back" : "up"} at ${server.url} with ${nodes}. Its DNS is on 127.0.0.1:${dnsPort}.`;
+  const api = `Kubernetes ${KUBERNETES_VERSION} is ${isRestored ? "back" : "up"} at ${server.url} with ${nodes}.`;
+  return `${api} Its DNS is on 127.0.0.1:${dnsPort}.\nThe dashboard is at ${dashboardUrl}`;
 }
 
 /** Only the line for the shell goes to stdout, so that `eval "$(berth up --detach)"` works. */

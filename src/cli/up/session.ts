@@ -1,6 +1,8 @@
 import { setFlagsFromString } from "node:v8";
 import { UserError } from "../../base/user-error.ts";
 import type { ControlPlane } from "../../cluster/control-plane.ts";
+import { type Dashboard, serveDashboard } from "../../host/dashboard/serve.ts";
+import { runningCluster } from "../../host/dashboard/source.ts";
 import { CONTROLS_PATH } from "../../host/server/control-paths.ts";
 import { makeCredentials } from "../../host/server/credentials.ts";
 import { json, type Step } from "../../host/server/exchange.ts";
@@ -21,6 +23,7 @@ export interface Session {
   readonly server: Server;
   readonly isRestored: boolean;
   readonly dnsPort: number;
+  readonly dashboardUrl: string;
   /** Resolves at a signal, with it, or at `berth down`. Rejects when the cluster can no longer be stored. */
   readonly ended: Promise<NodeJS.Signals | undefined>;
 }
@@ -34,7 +37,7 @@ export async function withCluster(
 ): Promise<void> {
   await clearKubeconfig(kubeconfig);
   const state = flags.data ? new (await import("../../host/state/stored-state.ts")).StoredState(flags.data) : undefined;
-  let [server, traffic]: [Server?, Traffic?] = [];
+  let [server, traffic, dashboard]: [Server?, Traffic?, Dashboard?] = [];
   let [stop, fail] = [(_signal?: NodeJS.Signals): void => {}, (_error: unknown): void => {}];
   const ended = new Promise<NodeJS.Signals | undefined>((...settlers) => {
     [stop, fail] = settlers;
@@ -46,8 +49,11 @@ export async function withCluster(
     for (const signal of STOP_SIGNALS) process.on(signal, stop);
     const credentials = state?.saved?.credentials ?? makeCredentials();
     const { name = DEFAULT_NAME, speed, port } = flags;
+    const context = name === DEFAULT_NAME ? "berth" : `berth-${name}`;
+    dashboard = await serveDashboard(runningCluster(context, cluster));
     server = await servePreferring(port ? undefined : state?.saved?.port, cluster, {
-      name: name === DEFAULT_NAME ? "berth" : `berth-${name}`,
+      name: context,
+      dashboardUrl: dashboard.url,
       port,
       credentials,
       speed,
@@ -58,10 +64,11 @@ export async function withCluster(
     const { dnsPort } = await traffic.start({ cluster, runner: server.runner });
     writeKubeconfig(kubeconfig, server.kubeconfig);
     setFlagsFromString(`--heap-growing-percent=${HEAP_SLACK_PERCENT}`);
-    await use({ cluster, server, dnsPort, ended, isRestored: state?.saved !== undefined });
+    await use({ cluster, server, dnsPort, dashboardUrl: dashboard.url, ended, isRestored: state?.saved !== undefined });
   } finally {
     // `berth down` waits for the kubeconfig to go, so that comes last. One failure does not skip the rest.
     await Promise.resolve(server?.close())
+      .finally(() => dashboard?.close())
       .finally(() => traffic?.close())
       .finally(() => state?.close())
       .finally(() => server && removeKubeconfig(kubeconfig, server));

@@ -8,4 +8,5 @@ export interface ClusterStatus {
   readonly speed: number;
   readonly nodes: number;
   readonly pods: number;
+  readonly dashboard: string | undefined;
 }

@@ -14,19 +14,27 @@ import { type Exchange, json, type Step } from "./exchange.ts";
 
 const LONGEST_JUMP_DAYS = 366;
 
-type Control = (exchange: Exchange, runner: Runner) => unknown;
+interface Host {
+  readonly runner: Runner;
+  readonly dashboardUrl: string | undefined;
+}
 
-const status: Control = ({ cluster: { store, clock } }, { speed }): ClusterStatus => {
-  return { pid: process.pid, now: clock.now, speed, nodes: store.count(Nodes), pods: store.count(Pods) };
+type Control = (exchange: Exchange, host: Host) => unknown;
+
+const status: Control = (
+  { cluster: { store, clock } },
+  { runner: { speed }, dashboardUrl: dashboard },
+): ClusterStatus => {
+  return { pid: process.pid, now: clock.now, speed, nodes: store.count(Nodes), pods: store.count(Pods), dashboard };
 };
 
-const jump: Control = async (exchange, runner) => {
+const jump: Control = async (exchange, host) => {
   const ms = integerParameter(exchange.query, "milliseconds") ?? 0;
   if (ms < 0 || ms > LONGEST_JUMP_DAYS * 24 * HOUR) {
     throw badRequest(`time moves forward only, and by at most ${LONGEST_JUMP_DAYS} days at once`);
   }
-  await runner.jump(ms);
-  return status(exchange, runner);
+  await host.runner.jump(ms);
+  return status(exchange, host);
 };
 
 /** A misspelt name changes no node. */
@@ -52,10 +60,10 @@ const CONTROLS = new Map<string, Control>([
   ["post /nodes", add],
 ]);
 
-export function controls(runner: Runner): Step {
+export function controls(host: Host): Step {
   const answer = async (control: Control, exchange: Exchange) => {
     try {
-      return json(await control(exchange, runner));
+      return json(await control(exchange, host));
     } catch (error) {
       throw error instanceof UserError ? badRequest(error.message) : error;
     }

@@ -30,6 +30,8 @@ export interface ServeOptions {
   readonly credentials?: Credentials | undefined;
   /** Seconds of the cluster's time in one second of the wall clock. At 0, time passes only in jumps. */
   readonly speed?: number | undefined;
+  /** For `berth status` to show. */
+  readonly dashboardUrl?: string | undefined;
   /** Further routes. They come after authentication and authorization, and before the built-in ones. */
   readonly steps?: readonly Step[] | undefined;
   /** For stored state: gives a promise while some write is not on disk yet. Replies and watch events wait for it. */
@@ -76,7 +78,12 @@ export async function serve(cluster: ControlPlane, options: ServeOptions = {}): 
     cluster.events.flush();
     watches.tend();
   }, MINUTE).unref();
-  steps.push(guard(gate), ...(options.steps ?? []), controls(runner), documents);
+  steps.push(
+    guard(gate),
+    ...(options.steps ?? []),
+    controls({ runner, dashboardUrl: options.dashboardUrl }),
+    documents,
+  );
   steps.push(resources({ gate, history, pager, watches }));
 
   const { port } = listener;
