@@ -78,6 +78,11 @@ test("only GET is sent, no Secret is asked for, no private value gets out, and a
     .flatMap(({ spec }) => spec.template.spec.containers[0].env.map(({ value }) => value));
   expect([values.length, new Set(values).size]).toEqual([4, 2]);
 
+  expect(await berth(["snapshot", kubeconfig, "-f", snapshot])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("is not a snapshot"),
+  });
+
   const questions = [
     ["explain", "--fixes"],
     ["survive"],

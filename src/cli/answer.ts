@@ -10,15 +10,19 @@ import { withRemarks } from "./node-groups.ts";
 import { paint, printable } from "./terminal.ts";
 
 export interface AnswerFlags extends InputFlags {
-  readonly output: "text" | "json";
+  readonly output: "text" | "json" | "html";
   readonly all?: boolean | undefined;
   readonly allNamespaces?: boolean | undefined;
   readonly selector?: Selector | undefined;
 }
 
-export function addAnswerFlags(command: Command): Command {
+export function addAnswerFlags(command: Command, ...moreFormats: AnswerFlags["output"][]): Command {
   return addInputFlags(command)
-    .addOption(new Option("-o, --output <format>", "the form of the answer").choices(["text", "json"]).default("text"))
+    .addOption(
+      new Option("-o, --output <format>", "the form of the answer")
+        .choices(["text", "json", ...moreFormats])
+        .default("text"),
+    )
     .option("-A, --all-namespaces", "as kubectl berth: look beyond the context's namespace")
     .option("--all", "in text, shorten nothing");
 }

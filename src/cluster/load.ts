@@ -9,14 +9,14 @@ import type { Document } from "./document.ts";
 import { applyDocument } from "./load/apply.ts";
 import { assumeWhatFactsNeed, ensureDefaultAccounts } from "./load/assumptions.ts";
 import { factRestorer, isFact } from "./load/facts.ts";
-import { isWorkload, stageOf } from "./load/order.ts";
+import { completesPods, isWorkload, stageOf } from "./load/order.ts";
 import type { Loaded, LoadOptions, Outcome, Refusal } from "./load/outcome.ts";
 
 export { applyDocument } from "./load/apply.ts";
 export type { Loaded, LoadOptions, Outcome, Refusal, RefusalCause } from "./load/outcome.ts";
 
 export interface LoadResult {
-  /** In the order of loading: facts, then manifests. */
+  /** In the order of loading. */
   readonly loaded: readonly Loaded[];
   readonly refused: readonly Refusal[];
   /** Objects of kinds that the cluster does not know and that need not be mistakes: custom resources, mostly. */
@@ -35,15 +35,20 @@ export function load(cluster: ControlPlane, documents: readonly Document[], opti
     else if (outcome.type === "refused") result.refused.push(outcome);
     else result.skipped.push(outcome.document);
   };
-  const parts = groupBy(documents, (document) => isFact(cluster, document, options));
+  const parts = groupBy(documents, (document) => {
+    if (isFact(cluster, document, options)) return document.json.kind === Pods.kind ? "pods" : "facts";
+    return completesPods(document.json) ? "classes" : "manifests";
+  });
 
   const restore = factRestorer(cluster, options);
-  for (const stage of inStages(parts.get(true))) for (const document of stage) record(restore(document));
+  for (const document of inStages(parts.get("facts")).flat()) record(restore(document));
+  for (const document of parts.get("classes") ?? []) record(applyDocument(cluster, document, options));
+  for (const document of parts.get("pods") ?? []) record(restore(document));
   assumeWhatFactsNeed(cluster, result.loaded);
   ensureDefaultAccounts(cluster);
   if (result.loaded.length > 0) options.settle?.(undefined);
 
-  for (const stage of inStages(parts.get(false))) {
+  for (const stage of inStages(parts.get("manifests"))) {
     let unsettled = false;
     for (const document of stage) {
       const outcome = applyDocument(cluster, document, options);

@@ -11,7 +11,7 @@ import { type Edit, patched, patchFor } from "../fixes/edits.ts";
 import { fixFinder } from "../fixes/for-pending.ts";
 import { idOf } from "../plan/object-id.ts";
 import type { Scene } from "../plan/scene.ts";
-import { type Workload, workloadOf } from "../plan/workloads.ts";
+import { describeProgress, type Workload, workloadOf } from "../plan/workloads.ts";
 import { type Harm, inflict } from "./damage.ts";
 import { BY_NODE, domainsOf, fullestFirst, nodesIn } from "./failures.ts";
 import { rehearse } from "./rehearsal.ts";
@@ -24,17 +24,32 @@ interface Failure {
   readonly nodes: readonly string[];
 }
 
+const MOST_FIXES = 2;
 const OUT_OF_SERVICE = { key: "node.kubernetes.io/out-of-service", value: "nodeshutdown", effect: "NoExecute" };
 
-export function fixesForHarm(scene: Scene, failure: Failure, harm: Harm & { readonly why?: Why | undefined }): Fix[] {
-  const object = scene.stored(harm.workload)?.object;
-  const workload = object && workloadOf(scene.cluster.store, object);
-  if (!workload) return [];
-  return [
-    ...(harm.atOnce === 0 ? spreadOut(scene, failure, workload) : []),
-    ...(harm.why?.cause === "terminating" ? releasePods(scene, failure, workload) : []),
-    ...(harm.why?.cause === "pending" || harm.why?.cause === "refused" ? makeRoom(scene, failure, workload) : []),
-  ];
+type HarmWithCause = Harm & { readonly why?: Why | undefined };
+
+/** Fixes for some of the harms of one failure, by workload. */
+export function fixesForHarms(scene: Scene, failure: Failure, harms: readonly HarmWithCause[]): Map<ObjectId, Fix[]> {
+  const { cluster } = scene;
+  const cases = harms.flatMap((harm) => {
+    const object = scene.stored(harm.workload)?.object;
+    const workload = object && workloadOf(cluster.store, object);
+    return workload
+      ? [{ workload, cause: harm.why?.cause, fixes: harm.atOnce === 0 ? spreadOut(scene, failure, workload) : [] }]
+      : [];
+  });
+  if (cases.some(({ cause }) => cause)) {
+    rehearse(cluster, (rehearsal) => {
+      inflict(rehearsal, failure.nodes);
+      const findFixes = fixFinder(cluster, scene.allDocuments(), scene.setting);
+      for (const { workload, cause, fixes } of cases) {
+        if (cause === "terminating") fixes.push(...releasePods(scene, failure, workload));
+        if (cause === "pending" || cause === "refused") fixes.push(...findFixes(workload.object, MOST_FIXES));
+      }
+    });
+  }
+  return new Map(cases.map(({ workload, fixes }) => [workload.id, fixes]));
 }
 
 /** Edits a stored object, and returns the same change for its manifest; or nothing, if the API refuses it. */
@@ -90,24 +105,17 @@ function spreadOut(scene: Scene, { by, size }: Failure, workload: Workload): Fix
   });
 }
 
-/** What an operator does once the nodes are surely off. */
-function releasePods(scene: Scene, { nodes }: Failure, { id, running }: Workload): Fix[] {
+/** What an operator does once the nodes, which have failed by now, are surely off. `running` is from before. */
+function releasePods(scene: Scene, { nodes }: Failure, { object, running }: Workload): Fix[] {
+  const holding = distinct(running.map(({ spec }) => spec.nodeName ?? "")).filter((name) => nodes.includes(name));
   return rehearse(scene.cluster, (rehearsal) => {
-    inflict(rehearsal, nodes);
-    const holding = distinct(running.map(({ spec }) => spec.nodeName ?? "")).filter((name) => nodes.includes(name));
     const [first, ...also] = holding.flatMap(
       (name) => edit(scene, idOf(Nodes.kind, { name }), [{ append: ["spec", "taints"], item: OUT_OF_SERVICE }]) ?? [],
     );
     rehearsal.playOut();
-    if (!first || shortfallsOf(rehearsal).some((each) => each.id === id)) return [];
+    const after = workloadOf(scene.cluster.store, object);
+    if (!first || !after || after.running.length < running.length) return [];
     const summary = `Taint ${listed(holding)} ${OUT_OF_SERVICE.key}:NoExecute, once it is surely off`;
-    return [{ ...first, also, summary, kind: "cluster", outcome: `${running.length} of ${running.length} run` }];
-  });
-}
-
-function makeRoom(scene: Scene, { nodes }: Failure, { object }: Workload): Fix[] {
-  return rehearse(scene.cluster, (rehearsal) => {
-    inflict(rehearsal, nodes);
-    return fixFinder(scene.cluster, scene.allDocuments(), scene.setting)(object, 2);
+    return [{ ...first, also, summary, kind: "cluster", outcome: describeProgress(after) }];
   });
 }

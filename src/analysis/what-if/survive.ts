@@ -8,7 +8,7 @@ import { type Damage, type Harm, inflict } from "./damage.ts";
 import { BY_NODE, type Domains, domainsOf, failuresOf, nodesIn } from "./failures.ts";
 import { rehearse } from "./rehearsal.ts";
 import { type Why, whyShort } from "./shortfalls.ts";
-import { fixesForHarm } from "./survival-fixes.ts";
+import { fixesForHarms } from "./survival-fixes.ts";
 
 export interface SurviveOptions {
   /** Node labels whose values fail as one, or `node`. By default, `node` and the zone. */
@@ -130,15 +130,13 @@ function withFixes(
   { failures: size = 1, mostFixed = MOST_FIXED }: SurviveOptions,
 ): FailureGroup[] {
   const fixed = new Set<string>();
-  return found.map(({ group, nodes }) => ({
-    ...group,
-    workloads: group.workloads.map((harm) => {
-      const topic = `${harm.workload} ${harm.why?.cause ?? group.by}`;
-      if (fixed.has(topic) || fixed.size >= mostFixed) return harm;
-      fixed.add(topic);
-      return { ...harm, fixes: fixesForHarm(scene, { by: group.by, size, nodes }, harm) };
-    }),
-  }));
+  return found.map(({ group, nodes }) => {
+    const topicOf = ({ workload, why }: ExplainedHarm): string => `${workload} ${why?.cause ?? group.by}`;
+    const harms = group.workloads.filter((harm) => !fixed.has(topicOf(harm))).slice(0, mostFixed - fixed.size);
+    for (const harm of harms) fixed.add(topicOf(harm));
+    const fixes = fixesForHarms(scene, { by: group.by, size, nodes }, harms);
+    return { ...group, workloads: group.workloads.map((harm) => ({ ...harm, fixes: fixes.get(harm.workload) })) };
+  });
 }
 
 function severityOf({ workloads, services, budgets }: Damage): FailureGroup["severity"] {

@@ -151,6 +151,19 @@ describe("drain", () => {
     });
   });
 
+  test("goes by a dumped budget's count where the pods' owner is not there to ask", () => {
+    const conditions = [{ type: "Ready", status: "True" }];
+    const pods = ["1", "2"].map((at) => ({
+      ...operated(`pg-${at}`, `node-${at}`),
+      status: { phase: "Running", conditions },
+    }));
+    const dumped = { ...budget("pg", { maxUnavailable: 1 }), status: { expectedPods: 2 } };
+    expect(drain(stage("4", ...pods, dumped).cluster, ["node-1", "node-2"]).steps[0]).toMatchObject({
+      finishes: true,
+      shortages: [],
+    });
+  });
+
   test("is blocked by a bare pod and by local data, unless they are allowed to go", () => {
     const { cluster } = stage("2", pod("bare", { nodeName: "node-1", volumes: [{ name: "scratch", emptyDir: {} }] }));
     expect(drain(cluster, ["node-1"]).steps[0].blockers.map(({ cause }) => cause)).toEqual(["bare-pod", "local-data"]);

@@ -9,6 +9,7 @@ import type { KubeObject } from "../../api/object.ts";
 import { templateOf } from "../../api/pod-template.ts";
 import { matches } from "../../api/selector.ts";
 import { distinct } from "../../base/collections.ts";
+import { valueAt } from "../../base/json.ts";
 import { counted } from "../../base/wording.ts";
 import { ControlPlane } from "../../cluster/control-plane.ts";
 import { type Document, placeOf } from "../../cluster/document.ts";
@@ -132,7 +133,9 @@ function allWaiting(cluster: ControlPlane, loaded: readonly Loaded[], inputs: In
   const pods = podsWithoutNode(cluster).filter((pod) => !only || pod.metadata.namespace === only || asked.has(pod));
   const unstarted = [...asked].filter((object) => {
     const workload = object.kind === Pods.kind ? undefined : workloadOf(cluster.store, object);
-    return workload?.pending.length === 0 && workload.running.length === 0;
+    return (
+      workload?.pending.length === 0 && workload.running.length === 0 && valueAt(object, ["spec", "replicas"]) !== 0
+    );
   });
   return [...pods, ...unstarted].filter((object) =>
     matches(flags.selector ?? [], templateOf(object)?.metadata?.labels),

@@ -1,8 +1,5 @@
-import { createWriteStream } from "node:fs";
-import { rename, rm } from "node:fs/promises";
-import { PassThrough, Readable } from "node:stream";
+import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { createGzip } from "node:zlib";
 import type { Command } from "commander";
 import { redactor } from "../../analysis/snapshot/redact.ts";
 import { KUBERNETES_VERSION } from "../../api/well-known.ts";
@@ -10,6 +7,7 @@ import { timestampOf } from "../../base/clock.ts";
 import { countOf } from "../../base/collections.ts";
 import { UserError } from "../../base/user-error.ts";
 import { counted } from "../../base/wording.ts";
+import { saveSnapshot } from "../../host/inputs/save-snapshot.ts";
 import { snapshotText } from "../../host/inputs/snapshot-file.ts";
 import { addClusterFlags, type InputFlags, readInputs, repeated } from "../inputs.ts";
 import { printable } from "../terminal.ts";
@@ -43,10 +41,10 @@ async function snapshot(argument: string | undefined, flags: InputFlags & { outp
   const redact = redactor();
   const objects = [...state, ...documents].flatMap(({ json }) => redact(json) ?? []);
   const text = Readable.from(snapshotText(inputs.origin ?? ofDump, objects));
-  // `-o json` is a habit from the other commands, and a snapshot is JSON.
-  const toStdout = file === "-" || file === "json";
+  // `-o json` is a habit from the other commands, and a snapshot is JSON, which is YAML too.
+  const toStdout = ["-", "json", "yaml"].includes(file);
   if (toStdout) await pipeline(text, process.stdout, { end: false });
-  else await save(text, file);
+  else await saveSnapshot(text, file);
   const count = (kind: string): string =>
     counted(
       countOf(objects, (object) => object.kind === kind),
@@ -54,20 +52,4 @@ async function snapshot(argument: string | undefined, flags: InputFlags & { outp
     );
   const saved = `Saved ${counted(objects.length, "object")}, with ${count("Node")} and ${count("Pod")}${toStdout ? "" : `, to ${file}`}.`;
   console.error(printable([...notes, saved].join("\n")));
-}
-
-/** An older file stays whole until the new one is. */
-async function save(text: Readable, file: string): Promise<void> {
-  const partial = `${file}.${process.pid}.partial`;
-  try {
-    await pipeline(
-      text,
-      file.endsWith(".gz") ? createGzip() : new PassThrough(),
-      createWriteStream(partial, { mode: 0o600, flush: true }),
-    );
-    await rename(partial, file);
-  } catch (error) {
-    await rm(partial, { force: true });
-    throw new UserError(`${file} could not be written: ${(error as Error).message.split(",")[0]}`);
-  }
 }

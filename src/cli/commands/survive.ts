@@ -31,7 +31,7 @@ export function register(program: Command): void {
     )
     .option("--failures <count>", "how many fail at once", positiveNumber)
     .option("-l, --selector <labels>", "fail only what has a node with these labels", selectorFlag);
-  addAnswerFlags(command).action(run);
+  addAnswerFlags(command, "html").action(run);
 }
 
 async function run(names: readonly string[], flags: Flags): Promise<void> {
@@ -57,10 +57,12 @@ async function run(names: readonly string[], flags: Flags): Promise<void> {
     }),
   );
   if (unknown.size > 0) throw new UserError(`no Ready node, and no domain of one, is named ${listed([...unknown])}`);
+  const page =
+    flags.output === "html" ? (await import("../html/survive.ts")).survivalPage(survival, scene, notes) : undefined;
   await giveAnswer(flags, {
     isBadNews: survival.results.some(({ severity }) => severity === "error"),
     notes,
     json: () => survival,
-    lines: () => survivalLines(survival, flags.all === true),
+    lines: () => (page ? [page] : survivalLines(survival, flags.all === true)),
   });
 }

@@ -29,12 +29,13 @@ function ensureAccount({ store, api }: ControlPlane, namespace: string | undefin
  * A dumped pod proves that its namespace, its ServiceAccount and its PriorityClass existed. Where the dump leaves out one
  * of these kinds altogether, they are added, so that the pod's replacement is not refused for the lack of them.
  */
-export function assumeWhatFactsNeed(cluster: ControlPlane, facts: readonly Loaded[]): void {
+export function assumeWhatFactsNeed(cluster: ControlPlane, loaded: readonly Loaded[]): void {
   const { store, api } = cluster;
   const dumped = new Set<Resource>();
   const namespaces = new Set<string | undefined>();
   const pods: Pod[] = [];
-  for (const { resource, object } of facts) {
+  for (const { resource, object, isFact } of loaded) {
+    if (!isFact) continue;
     dumped.add(resource);
     namespaces.add(object.metadata.namespace);
     // Replicas share their containers, and one of them tells all.

@@ -100,6 +100,19 @@ describe("facts", () => {
     });
   });
 
+  test("get their priority and overhead from classes that are manifests", () => {
+    const cluster = idle();
+    const high = named("PriorityClass", "high", { value: 7 }, "scheduling.k8s.io/v1");
+    const sandbox = named(
+      "RuntimeClass",
+      "sandbox",
+      { handler: "x", overhead: { podFixed: { cpu: "1" } } },
+      "node.k8s.io/v1",
+    );
+    load(cluster, given(running("web", { priorityClassName: "high", runtimeClassName: "sandbox" }), high, sandbox));
+    expect(get(cluster, Pods, "web").spec).toMatchObject({ priority: 7, overhead: { cpu: "1" } });
+  });
+
   test("are not what a generator's empty status makes", () => {
     const { loaded } = load(
       idle(),

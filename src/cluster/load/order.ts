@@ -31,6 +31,11 @@ export function stageOf(json: Manifest): number {
   return STAGE_OF_KIND.get(mayBeCustom(json) ? OTHERS : json.kind) ?? STAGE_OF_KIND.get(OTHERS) ?? 0;
 }
 
+/** Whether a dumped pod takes from an object what it leaves out, so that even a manifest of it has to come first. */
+export function completesPods(json: Manifest): boolean {
+  return (json.kind === "PriorityClass" || json.kind === "RuntimeClass") && !mayBeCustom(json);
+}
+
 /** Whether an object is a pod, or makes pods. */
 export function isWorkload(json: Manifest): boolean {
   return WORKLOADS.includes(json.kind) && !mayBeCustom(json);

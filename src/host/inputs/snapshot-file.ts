@@ -4,7 +4,7 @@ import type { Manifest } from "../../cluster/document.ts";
 import { InputError } from "./input-error.ts";
 
 const FORMAT_VERSION = 1;
-const HEADER = "berthSnapshot";
+export const HEADER = "berthSnapshot";
 
 /** A snapshot's text, in pieces: a List with a header, one object to a line. */
 export function* snapshotText(origin: Origin, objects: Iterable<Manifest>): Generator<string> {
