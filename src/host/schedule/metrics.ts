@@ -6,63 +6,62 @@ export class Metrics {
   /** Gives the number of pods in each queue, at the time of a scrape. */
   countPending: () => Readonly<Record<string, number>> = () => ({});
 
-  readonly attempts = new Counter({
-    name: "scheduler_schedule_attempts_total",
-    help: "Attempts to place a pod, by result: scheduled, unschedulable or error.",
-    labelNames: ["result", "profile"],
-    registers: [this.registry],
-  });
+  readonly attempts = new Counter(
+    this.#named(
+      "scheduler_schedule_attempts_total",
+      "Attempts to place a pod: scheduled, unschedulable or error.",
+      "result",
+      "profile",
+    ),
+  );
 
   readonly bindingSeconds = new Histogram({
-    name: "berth_binding_duration_seconds",
-    help: "Time from the choice of a node to the end of the binding.",
-    labelNames: ["result", "profile"],
+    ...this.#named(
+      "berth_binding_duration_seconds",
+      "Time from the choice of a node to the end of the binding.",
+      "result",
+      "profile",
+    ),
     buckets: exponentialBuckets(0.001, 2, 15),
-    registers: [this.registry],
   });
 
   readonly victims = new Histogram({
-    name: "scheduler_preemption_victims",
-    help: "Victims of each preemption.",
+    ...this.#named("scheduler_preemption_victims", "Victims of each preemption."),
     buckets: exponentialBuckets(1, 2, 7),
-    registers: [this.registry],
   });
 
-  readonly leading = new Gauge({
-    name: "leader_election_master_status",
-    help: "1 while this process holds the named Lease, otherwise 0.",
-    labelNames: ["name"],
-    registers: [this.registry],
-  });
+  readonly leading = new Gauge(
+    this.#named("leader_election_master_status", "1 while it holds the named Lease.", "name"),
+  );
 
-  readonly failedRequests = new Counter({
-    name: "berth_failed_requests_total",
-    help: "Requests for placing pods that failed, by status code; 0 stands for no answer.",
-    labelNames: ["method", "code"],
-    registers: [this.registry],
-  });
+  readonly failedRequests = new Counter(
+    this.#named(
+      "berth_failed_requests_total",
+      "Requests for placing pods that failed; code 0 is no answer.",
+      "method",
+      "code",
+    ),
+  );
 
-  readonly droppedEvents = new Counter({
-    name: "berth_dropped_events_total",
-    help: "Events that were not written.",
-    registers: [this.registry],
-  });
+  readonly droppedEvents = new Counter(this.#named("berth_dropped_events_total", "Events that were not written."));
 
-  readonly shadowVerdicts = new Counter({
-    name: "berth_shadow_placements_total",
-    help: "Placements by another scheduler that were judged, by verdict: feasible or infeasible.",
-    labelNames: ["verdict"],
-    registers: [this.registry],
-  });
+  readonly shadowVerdicts = new Counter(
+    this.#named("berth_shadow_placements_total", "Placements judged: feasible or infeasible.", "verdict"),
+  );
 
-  readonly pending: Gauge<"queue"> = new Gauge({
-    name: "scheduler_pending_pods",
-    help: "Pods that wait for their turn (active) or for a change in the cluster (unschedulable).",
-    labelNames: ["queue"],
-    registers: [this.registry],
+  readonly pending: Gauge = new Gauge({
+    ...this.#named(
+      "scheduler_pending_pods",
+      "Pods that wait for their turn (active) or for a change (unschedulable).",
+      "queue",
+    ),
     collect: () => {
       this.pending.reset();
       for (const [queue, count] of Object.entries(this.countPending())) this.pending.set({ queue }, count);
     },
   });
+
+  #named<Label extends string>(name: string, help: string, ...labelNames: Label[]) {
+    return { name, help, labelNames, registers: [this.registry] };
+  }
 }
