@@ -31,8 +31,10 @@ export function Dashboard(): JSX.Element {
   const picking = { picked, pick: (pick: ObjectId): void => go({ pick }) };
   const inspection = inspected.answer;
   const pod = inspection?.type === "pod" ? inspection : undefined;
-  const zoneActions = ({ name }: Zone): JSX.Element | undefined =>
-    name ? <StepButton text="Fail zone" kind="small" take={() => whatIf.take(`fail Zone/${name}`)} /> : undefined;
+  const zoneActions = ({ name, nodes }: Zone): JSX.Element | undefined =>
+    name && nodes.some(({ state }) => state !== "NotReady") ? (
+      <StepButton text="Fail zone" kind="small" take={() => whatIf.take(`fail Zone/${name}`)} />
+    ) : undefined;
   const tools = <Filters address={address} go={go} namespaces={overview.answer?.namespaces ?? []} />;
   return (
     <Frame views={VIEWS} overview={overview.answer} {...{ title, address, go, tools }}>

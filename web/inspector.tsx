@@ -102,11 +102,15 @@ function PodFacts({
       <Rest of={{ items: groups, total: pod.groups.length }} />
       <Scores pod={pod} />
       {pod.notes.map((note) => (
-        <p key={note} class="quiet">
-          {note}
-        </p>
+        <p key={note}>{note}</p>
       ))}
       {fixes}
+      {pod.message && (
+        <details class="quiet">
+          <summary>As kube-scheduler says it</summary>
+          {pod.message}
+        </details>
+      )}
       {actions}
     </>
   );
@@ -124,7 +128,9 @@ function Scores({ pod: { rules, verdicts, node: own } }: { pod: PodView }): JSX.
           <tr>
             <th>Score by rule</th>
             {shown.map(({ node }) => (
-              <th key={node}>{node}</th>
+              <th key={node} title={node}>
+                {node}
+              </th>
             ))}
           </tr>
         </thead>

@@ -114,7 +114,12 @@ export function ClusterMap({ map: { zones, isHeatMap }, pod, actionsOf, picked, 
             ) : (
               <div class="nodes">
                 {zone.nodes.map((node) => (
-                  <NodeCard key={node.name} verdict={verdicts.get(node.name)} {...{ node, best, picked, pick }} />
+                  <NodeCard
+                    key={node.name}
+                    verdict={verdicts.get(node.name)}
+                    picked={pod?.pod ?? picked}
+                    {...{ node, best, pick }}
+                  />
                 ))}
               </div>
             )}

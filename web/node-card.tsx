@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { NodeContents, NodeTile, ObjectId, PodDot, PodRow, Verdict } from "../src/analysis/views/shapes.ts";
-import { Gauges, partsOf, Sign, Tags } from "./parts.tsx";
+import { Gauges, hueOf, partsOf, Sign, Tags } from "./parts.tsx";
 
 const MOST_ROWS = 8;
 const MOST_LABELS = 4;
@@ -11,16 +11,11 @@ export interface Picking {
   pick(id: ObjectId): void;
 }
 
-/** A workload keeps its hue from node to node, so the eye can follow it. */
-function hueOf(workload: ObjectId): number {
-  return [...workload].reduce((hash, letter) => (hash * 131 + letter.charCodeAt(0)) % 9973, 7) % 360;
-}
-
 export function PodRows({ rows, picked, pick }: Picking & { rows: readonly PodRow[] }): JSX.Element {
   return (
     <ul class="pods">
       {rows.map(({ workload, pods }) => (
-        <li key={workload} style={{ "--hue": `${hueOf(workload)}` }}>
+        <li key={workload} style={hueOf(workload)}>
           <span title={workload}>{partsOf(workload).name}</span>
           <div>
             {pods.map(({ id, status, state, isNew }) => {

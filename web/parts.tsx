@@ -1,6 +1,7 @@
 // The small things that every view is made of.
 import type { JSX } from "preact";
 import type { Detail, Gauge, Mark, ObjectId, Some } from "../src/analysis/views/shapes.ts";
+import { entryOf } from "../src/base/collections.ts";
 import { counted } from "../src/base/wording.ts";
 
 const SIGNS: Readonly<Record<Mark, string>> = { good: "✓", note: "i", warning: "!", error: "✕" };
@@ -12,6 +13,15 @@ export const levelOf = (share: number): string => (share >= 0.9 ? "full" : share
 export function partsOf(id: ObjectId): { kind: string; namespace: string; name: string } {
   const [kind = "", ...rest] = id.split("/");
   return { kind, namespace: rest.length > 1 ? (rest.shift() ?? "") : "", name: rest.join("/") };
+}
+
+/** Steps of this many degrees keep each hue far from all before it. */
+const GOLDEN_ANGLE = 137.5;
+const hues = new Map<ObjectId, number>();
+
+/** A workload keeps its hue from node to node and from view to view, so the eye can follow it. */
+export function hueOf(workload: ObjectId): { "--hue": string } {
+  return { "--hue": `${entryOf(hues, workload, () => 300 + hues.size * GOLDEN_ANGLE)}` };
 }
 
 export function Sign({ mark }: { mark: Mark }): JSX.Element {
@@ -57,8 +67,8 @@ export function Tags({
   return (
     <ul class="tags">
       {taints.map((taint) => (
-        <li key={taint} class="taint">
-          <b>taint</b> {taint}
+        <li key={taint} class="taint" title={taint}>
+          <b>taint</b> {taint.replace(/^node\.kubernetes\.io\//, "")}
         </li>
       ))}
       {labels.map((label) => (
@@ -83,7 +93,7 @@ export function Details({
           {keyOf?.(at)}
           <span>
             {count !== undefined && <b>{counted(count, "node")} </b>}
-            {text}
+            {text}{" "}
             {count !== undefined && <small>{[...nodes, ...(count > nodes.length ? ["…"] : [])].join(", ")}</small>}
           </span>
         </li>

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Circuit, LabelPlace, ObjectId, Some, Wire } from "../src/analysis/views/shapes.ts";
 import { counted } from "../src/base/wording.ts";
-import { Name, Rest, Sign } from "./parts.tsx";
+import { hueOf, Name, Rest, Sign } from "./parts.tsx";
 
 const MOST_DOTS = 12;
 
@@ -50,7 +50,7 @@ function CircuitRow({
         ))}
         {wires.length === 0 && <p class="quiet">No Service picks these pods.</p>}
       </div>
-      <div class="box herd">
+      <div class="box herd" style={hueOf(id)}>
         <div aria-hidden="true">
           {Array.from({ length: Math.min(pods, MOST_DOTS) }, (_, at) => (
             <i key={at} class="dot up" />

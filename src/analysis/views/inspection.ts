@@ -7,9 +7,8 @@ import { valueAt } from "../../base/json.ts";
 import type { ControlPlane } from "../../cluster/control-plane.ts";
 import type { NodeVerdict } from "../../scheduler/explain.ts";
 import { explain, type Judgement } from "../explain/explain.ts";
-import type { GroupSummary } from "../explain/groups.ts";
+import { type GroupSummary, groupNodes } from "../explain/groups.ts";
 import { describeJudgement, totalOf } from "../explain/verdict.ts";
-import { describeReasons } from "../explain/wording.ts";
 import { MOST_NODE_NAMES } from "../findings/finding.ts";
 import { idOfObject } from "../plan/object-id.ts";
 import type { Scene } from "../plan/scene.ts";
@@ -42,7 +41,6 @@ function podView(cluster: ControlPlane, subject: KubeObject): PodView {
   if (judgement) return { ...about, ...judged(judgement) };
   return {
     ...about,
-    node: undefined,
     mark: "error",
     headline: "It can make no pod",
     notes: unmade.map(({ message }) => message),
@@ -60,17 +58,20 @@ function judged(judgement: Judgement): Omit<PodView, "type" | "id" | "owner" | "
   const groupOf = new Map(groups.flatMap(({ nodes }, at) => nodes.map((name) => [name, at] as const)));
   const verdictOf = (each: NodeVerdict): Verdict => ({
     node: each.node.metadata.name,
-    reasons: each.reasons.map((reason) => describeReasons([reason])),
+    reasons: groupNodes([each]).flatMap(({ causes }) => causes.map(({ text }) => text)),
     group: groupOf.get(each.node.metadata.name),
     scores: each.feasible ? rules.map((rule) => each.scores[rule] ?? 0) : [],
     total: totalOf(each),
   });
+  const { message } = explanation;
   const node = pods[0].spec.nodeName;
   return {
+    pod: idOfObject(pods[0]),
     node,
     mark,
     headline: `${subject} ${verdict}`,
-    notes,
+    notes: notes.filter((note) => !message || !note.endsWith(message)),
+    message: node ? undefined : message,
     groups: groups.map(detailOf),
     rules,
     verdicts: [...ranked, ...explanation.nodes.filter(({ feasible }) => !feasible)].map(verdictOf),

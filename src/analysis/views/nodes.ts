@@ -3,7 +3,7 @@ import { isNodeReady } from "../../api/node-state.ts";
 import { isDeleting } from "../../api/object.ts";
 import { formatTaint } from "../../api/taints.ts";
 import { compareText, countOf, groupBy, sumOf } from "../../base/collections.ts";
-import { POD_COLUMNS } from "../../kinds/pod/columns.ts";
+import { podStatusCell } from "../../kinds/pod/columns.ts";
 import type { Store } from "../../store/store.ts";
 import { formatAmount, resourceName } from "../explain/amounts.ts";
 import { idOfObject } from "../plan/object-id.ts";
@@ -16,8 +16,6 @@ import type { Gauge, NodeContents, NodeTile, NodeView, PodDot, PodRow } from "./
 export type Arrivals = ReadonlySet<string>;
 
 export const MAIN_RESOURCES = ["cpu", "memory", "pods"];
-
-const STATUS_COLUMN = POD_COLUMNS.find(({ name }) => name === "Status");
 
 /** Every node has these labels, so they tell none from another. */
 const USUAL_LABEL = /^((beta|topology|failure-domain\.beta)\.)?kubernetes\.io\//;
@@ -64,7 +62,7 @@ function labelsOf({ metadata }: Node): string[] {
 function rowsOf(store: Store, pods: readonly Pod[], arrivals: Arrivals): PodRow[] {
   const dotOf = (pod: Pod): PodDot => ({
     id: idOfObject(pod),
-    status: `${STATUS_COLUMN?.cell(pod, 0)}`,
+    status: podStatusCell(pod),
     state: isDeleting(pod) ? "leaving" : isUp(pod) ? "up" : "unready",
     isNew: arrivals.has(pod.metadata.uid),
   });

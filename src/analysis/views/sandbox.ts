@@ -4,7 +4,7 @@ import { isActive } from "../../api/pod-state.ts";
 import { compareText, countOf, distinct, groupBy } from "../../base/collections.ts";
 import { counted, listed } from "../../base/wording.ts";
 import { titleOf } from "../plan/object-id.ts";
-import { settle } from "../plan/play.ts";
+import { HORIZON, settle } from "../plan/play.ts";
 import { Scene } from "../plan/scene.ts";
 import { type Fate, isUp, Rehearsal } from "../what-if/rehearsal.ts";
 import { shortfallsOf, whyShort } from "../what-if/shortfalls.ts";
@@ -45,7 +45,7 @@ export class Sandbox {
     const { title, take } = prepare(this.#scene, step);
     rehearsal.forget();
     const { scene = this.#scene, troubles = [] } = take(rehearsal);
-    rehearsal.playOut();
+    settle(scene.cluster, HORIZON);
     this.#scene = scene;
     for (const { last } of rehearsal.fates().filter(hasArrived)) this.arrivals.add(last?.metadata.uid ?? "");
     this.steps.push(step);
@@ -105,7 +105,10 @@ function outcomeOf(rehearsal: Rehearsal, title: string, troubles: readonly strin
       ...more(shortfalls.length, "more workload lacks pods", "more workloads lack pods"),
       ...troubles.slice(0, MOST_PARTS).map((text) => ({ text })),
       ...more(troubles.length, "more problem", "more problems"),
-      { details: moves.slice(0, MOST_PARTS).map((text) => ({ text })) },
+      {
+        text: moves.length > 0 ? "What moves:" : undefined,
+        details: moves.slice(0, MOST_PARTS).map((text) => ({ text })),
+      },
       ...more(moves.length, "more workload moves", "more workloads move"),
     ],
   };

@@ -117,10 +117,14 @@ export interface PodView {
   /** The object to change in order to change the pod. */
   readonly owner: ObjectId;
   readonly replicas: number | undefined;
-  readonly node: string | undefined;
+  /** The pod that was judged, and its node. */
+  readonly pod?: ObjectId | undefined;
+  readonly node?: string | undefined;
   readonly mark: Mark;
   readonly headline: string;
   readonly notes: readonly string[];
+  /** kube-scheduler's text; absent when a node fits. */
+  readonly message?: string | undefined;
   readonly groups: readonly Detail[];
   readonly rules: readonly string[];
   /** The nodes that fit, the best first, and then the others. */

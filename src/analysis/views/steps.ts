@@ -14,7 +14,7 @@ import { type Edit, patched, patchFor } from "../fixes/edits.ts";
 import { fixFinder } from "../fixes/for-pending.ts";
 import { amend } from "../fixes/trial.ts";
 import { titleOf } from "../plan/object-id.ts";
-import { apply } from "../plan/play.ts";
+import { apply, settle } from "../plan/play.ts";
 import { Scene } from "../plan/scene.ts";
 import { inflict } from "../what-if/damage.ts";
 import { drainStep } from "../what-if/drain.ts";
@@ -155,9 +155,9 @@ function patching(scene: Scene, id: ObjectId, title: string, patch: readonly Pat
   if (json.kind !== document.json.kind || json.apiVersion !== document.json.apiVersion || scene.idOf(changed) !== id) {
     throw new UserError("an edit cannot change an object's kind, name or namespace");
   }
-  const replicas = Number(valueAt(json, ["spec", "replicas"]));
+  const replicas = Number(valueAt(json, ["spec", "replicas"])) || 0;
   if (replicas > LIMITS.pods) throw new UserError(`the limit is ${counted(LIMITS.pods, "pod")}`);
-  const take = (): Scene => {
+  const change = (): Scene => {
     if (!scene.isManifest(id)) return updated(scene, id, changed.json);
     // Applying cannot change a pod, a Job or a node's size, but their authors would make them anew.
     if ([Pods, Jobs, Nodes].some(({ kind }) => kind === json.kind)) return amend(scene, [{ object: id, patch }], [id]);
@@ -165,7 +165,16 @@ function patching(scene: Scene, id: ObjectId, title: string, patch: readonly Pat
     apply(after, [changed]);
     return after;
   };
-  return { title, take: () => ({ scene: accepted(take()) }) };
+  return {
+    title,
+    take(rehearsal) {
+      const after = accepted(change());
+      // Only pods that a node drives off are replaced for the controllers that Berth does not run.
+      if (json.kind === Nodes.kind) rehearsal.playOut();
+      else settle(scene.cluster, 0, replicas);
+      return { scene: after };
+    },
+  };
 }
 
 /** As `kubectl edit` does, for an object that has no manifest. */
