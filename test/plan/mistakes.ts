@@ -643,6 +643,22 @@ export const MISTAKES = [
       web({ tolerations: [{ key: "pool", operator: "Exists", effect: "NoExecute", tolerationSeconds: 60 }] }),
     ],
   ],
+  ["a paused Deployment", "rollout-paused", /paused/, /paused: false/, [web({}, 1, { paused: true }), service("web")]],
+  ["no terms at all", "invalid-value", /at least one/, /no terms/, [web(terms())]],
+  [
+    "a quoted targetPort",
+    "invalid-value",
+    /"8080"/,
+    /quotes off/,
+    [web(ported), service("web", { ports: [{ port: 80, targetPort: "8080" }] })],
+  ],
+  [
+    "containerPort in a Service",
+    "unknown-field",
+    /spelled targetPort/,
+    /Rename/,
+    [web(ported), service("web", { ports: [{ port: 80, containerPort: 8080 }] })],
+  ],
   [
     "another scheduler",
     "not-modelled",

@@ -3,12 +3,12 @@ import { isOf } from "../../api/resource.ts";
 import type { Scene } from "../plan/scene.ts";
 import { workloadsAmong } from "../plan/workloads.ts";
 import { diagnose, type Problem } from "./diagnose.ts";
-import type { ObjectId } from "./finding.ts";
+import { isAtLeast, type ObjectId } from "./finding.ts";
 
 /** The problems that a scene had before a change. A large cluster is looked at only where the question comes up. */
 export class Baseline {
   readonly #scene: Scene;
-  readonly #extents = new Map<string, number>();
+  readonly #known = new Map<string, Problem>();
   /** Absent when all is known. */
   readonly #examined: Set<ObjectId> | undefined;
 
@@ -33,11 +33,12 @@ export class Baseline {
   }
 
   /** Whether a problem is new, or has grown. */
-  lacks({ key, extent }: Problem): boolean {
-    return extent > (this.#extents.get(key) ?? 0);
+  lacks({ key, extent, severity }: Problem): boolean {
+    const known = this.#known.get(key);
+    return !known || extent > known.extent || !isAtLeast(known.severity, severity);
   }
 
   #note(problems: readonly Problem[]): void {
-    for (const { key, extent } of problems) this.#extents.set(key, extent);
+    for (const problem of problems) this.#known.set(problem.key, problem);
   }
 }

@@ -13,7 +13,7 @@ import type { Refusal } from "../../cluster/load.ts";
 import { refusalOf } from "../../controllers/workloads/setbacks.ts";
 import type { Kind } from "../../kinds/kind.ts";
 import type { Described } from "../fixes/amounts.ts";
-import { patched, pointerOf } from "../fixes/edits.ts";
+import { isPatchable, patched, pointerOf } from "../fixes/edits.ts";
 import type { Scene } from "../plan/scene.ts";
 import { missingPods, type Workload } from "../plan/workloads.ts";
 import type { ObjectId } from "./finding.ts";
@@ -107,7 +107,8 @@ function decodingFaults(kind: Kind, json: JsonObject, found: readonly Fault[] = 
     if (!(error instanceof DecodeError)) throw error;
     const { path, message } = error;
     const all = [...found, { type: "wrong-type", path, message } as const];
-    if (all.length >= MOST_MISTAKES || path.length === 0 || valueAt(json, path) == null) return all;
+    if (all.length >= MOST_MISTAKES || path.length === 0 || !isPatchable(path) || valueAt(json, path) == null)
+      return all;
     return decodingFaults(kind, patched(json, [{ op: "replace", path: pointerOf(path), value: null }]), all);
   }
 }

@@ -8,6 +8,8 @@ import type { Scene } from "../plan/scene.ts";
 import type { Workload } from "../plan/workloads.ts";
 import type { ObjectId } from "./finding.ts";
 
+const LONGEST_PATH = 60;
+
 /** `app=web`. */
 export const label = (key: string, value: string): string => `${key}=${value || '""'}`;
 
@@ -22,6 +24,12 @@ export function labelList(labels: Labels): string {
 export function fieldName(path: JsonPath): string {
   const names = path.flatMap((step, at) => (typeof step === "string" ? [at] : []));
   return formatPath(path.slice(names.at(-2) ?? 0));
+}
+
+/** A path in full, or its end if it is long. */
+export function briefly(path: JsonPath): string {
+  const whole = formatPath(path);
+  return whole.length <= LONGEST_PATH ? whole : `…${fieldName(path)}`;
 }
 
 /** `ResourceQuota shop/budget (quota.yaml:7)`. */

@@ -1,7 +1,7 @@
-import { valueAt } from "../../base/json.ts";
 import { counted, listed } from "../../base/wording.ts";
 import { titleOf } from "../plan/object-id.ts";
 import type { Scene } from "../plan/scene.ts";
+import { textAt } from "../plan/written.ts";
 import { type Problem, sufferersOf } from "./diagnose.ts";
 import type { Detail, Finding, Fix, ObjectId } from "./finding.ts";
 import type { Account } from "./rule.ts";
@@ -12,7 +12,7 @@ export const IGNORE_ANNOTATION = "plan.berth/ignore";
 /** One finding may stand for several objects; it is silent when all of them say so. */
 export function isSilenced({ rule, diagnoses }: Problem, scene: Scene): boolean {
   const silences = (object: ObjectId): boolean => {
-    const rules = `${valueAt(scene.manifestOf(object), ["metadata", "annotations", IGNORE_ANNOTATION]) ?? ""}`.split(
+    const rules = (textAt(scene.manifestOf(object), ["metadata", "annotations", IGNORE_ANNOTATION]) ?? "").split(
       /[\s,]+/,
     );
     return rules.includes(rule.name) || rules.includes("*");

@@ -34,6 +34,7 @@ import { selectorMismatch } from "./refused/selector-mismatch.ts";
 import { unknownField } from "./refused/unknown-field.ts";
 import { unknownKind } from "./refused/unknown-kind.ts";
 import { wrongType } from "./refused/wrong-type.ts";
+import { rolloutPaused } from "./rollout/rollout-paused.ts";
 import { rolloutSkews } from "./rollout/rollout-skews.ts";
 import { rolloutStalls } from "./rollout/rollout-stalls.ts";
 import type { Rule } from "./rule.ts";
@@ -83,6 +84,7 @@ export const RULES: readonly Rule[] = [
   evicted,
   rolloutStalls,
   rolloutSkews,
+  rolloutPaused,
   neverSettles,
   notModelled,
   dependsOnTies,

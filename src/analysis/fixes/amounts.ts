@@ -1,10 +1,12 @@
 // Reads and changes what a manifest's containers ask for.
+
 import { countedAmount } from "../../api/pod-resources.ts";
 import { type JsonPath, valueAt } from "../../base/json.ts";
 import { formatAmount, resourceName } from "../explain/amounts.ts";
 import type { ObjectId } from "../findings/finding.ts";
 import type { Scene } from "../plan/scene.ts";
 import { inSpec, type Workload } from "../plan/workloads.ts";
+import { itemsAt, textAt } from "../plan/written.ts";
 import type { Edit } from "./edits.ts";
 import { type Remedy, remedy } from "./remedy.ts";
 
@@ -30,19 +32,15 @@ export function describedIn(scene: Scene, { id, templatePath }: Workload): Descr
 }
 
 export function containersIn(described: Described): WrittenContainer[] {
-  return ["containers", "initContainers"].flatMap((list) => {
-    const containers = valueAt(described.json, inSpec(described, list));
-    return (Array.isArray(containers) ? containers : []).map((container, at) =>
-      written(container, inSpec(described, list, at)),
-    );
-  });
+  const paths = ["containers", "initContainers"].flatMap((list) => itemsAt(described.json, inSpec(described, list)));
+  return paths.map((path) => written(valueAt(described.json, path), path));
 }
 
 function written(container: unknown, path: JsonPath): WrittenContainer {
   return {
-    name: `${valueAt(container, ["name"]) ?? "the pod"}`,
+    name: textAt(container, ["name"]) ?? "the pod",
     path,
-    amount: (side, resource) => valueAt(container, ["resources", side, resource])?.toString().trim(),
+    amount: (side, resource) => textAt(container, ["resources", side, resource])?.trim(),
   };
 }
 

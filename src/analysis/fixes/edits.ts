@@ -22,12 +22,24 @@ export function patched(json: JsonObject, patch: readonly PatchStep[]): JsonObje
   return jsonPatch.applyPatch(json, structuredClone([...patch]), false, false).newDocument;
 }
 
-/** The JSON Patch that makes these edits, one after the other. */
+/** The patch library refuses these steps, which could reach JavaScript's prototypes. */
+export function isPatchable(path: JsonPath): boolean {
+  return !path.includes("__proto__") && !path.includes("prototype");
+}
+
+const pathsIn = (edit: Edit): JsonPath[] =>
+  "move" in edit ? [edit.move, edit.to] : ["set" in edit ? edit.set : "remove" in edit ? edit.remove : edit.append];
+
+/** The JSON Patch that makes these edits, one after the other. It is empty if they cannot be made. */
 export function patchFor(json: JsonObject, edits: readonly Edit[]): PatchStep[] {
   const patch: PatchStep[] = [];
+  if (!edits.flatMap(pathsIn).every(isPatchable)) return patch;
   for (const edit of edits) patch.push(...stepsFor(patch.length > 0 ? patched(json, patch) : json, edit));
   return patch;
 }
+
+/** Whether a list or a map stands at a path. */
+const holds = (json: JsonObject, path: JsonPath): boolean => valueAt(json, path) instanceof Object;
 
 function stepsFor(json: JsonObject, edit: Edit): PatchStep[] {
   if ("set" in edit) return [setting(json, edit.set, edit.to)];
@@ -38,13 +50,13 @@ function stepsFor(json: JsonObject, edit: Edit): PatchStep[] {
     return [{ op: "add", path: pointerOf([...edit.append, list.length]), value: edit.item }];
   }
   const parent = edit.to.slice(0, -1);
-  const room = valueAt(json, parent) ? [] : [setting(json, parent, typeof edit.to.at(-1) === "number" ? [] : {})];
+  const room = holds(json, parent) ? [] : [setting(json, parent, typeof edit.to.at(-1) === "number" ? [] : {})];
   return [...room, { op: "move", from: pointerOf(edit.move), path: pointerOf(edit.to) }];
 }
 
 function setting(json: JsonObject, path: JsonPath, value: unknown): PatchStep {
   const [parent, step = ""] = [path.slice(0, -1), path.at(-1)];
-  if (!valueAt(json, parent)) return setting(json, parent, typeof step === "number" ? [value] : { [step]: value });
+  if (!holds(json, parent)) return setting(json, parent, typeof step === "number" ? [value] : { [step]: value });
   return { op: valueAt(json, path) === undefined ? "add" : "replace", path: pointerOf(path), value };
 }
 

@@ -59,7 +59,7 @@ function withinLimit(mistake: Invalid, resource: string): Remedy[] {
   const [requests, limits] = [beside(mistake, "requests"), beside(mistake, "limits")];
   const [request, limit] = [requests, limits].map((path) => labelsAt(mistake.document.json, path)[resource]);
   return [
-    ...(request ? [setting(mistake, "adjustment", [...limits, resource], request)] : []),
+    ...(request ? [setting(mistake, limit ? "adjustment" : "correction", [...limits, resource], request)] : []),
     ...(limit ? [setting(mistake, "concession", [...requests, resource], limit)] : []),
   ];
 }
@@ -147,6 +147,21 @@ const CURES: readonly (readonly [RegExp, (mistake: Invalid, captured: string) =>
         .replace(/^-+|-+$/g, "");
       return [setting(mistake, "correction", mistake.path, name)];
     },
+  ],
+  [
+    /nodeSelectorTerms: must have at least one/,
+    ({ object, path }) => [
+      remedy("correction", "Remove the node affinity that has no terms", object, { remove: path.slice(0, -1) }),
+    ],
+  ],
+  [
+    /[pP]ort: must contain at least one letter/,
+    (mistake) => [
+      remedy("correction", `Take the quotes off ${fieldName(mistake.path)}`, mistake.object, {
+        set: mistake.path,
+        to: Number(at(mistake, mistake.path)),
+      }),
+    ],
   ],
   [
     /topologyKey: can not be empty/,

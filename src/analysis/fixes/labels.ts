@@ -3,13 +3,14 @@ import { labelValue } from "../../api/selector.ts";
 import { mapValues } from "../../base/collections.ts";
 import { isJsonObject, type JsonPath, valueAt } from "../../base/json.ts";
 import { label } from "../findings/phrases.ts";
+import { textAt } from "../plan/written.ts";
 import type { Edit } from "./edits.ts";
 import { nearMisses, slipBetween, slipBetweenKeys } from "./near-miss.ts";
 
 /** The labels at a place in a manifest, which may have been refused and so may hold anything. */
 export function labelsAt(json: unknown, path: JsonPath): Labels {
   const found = valueAt(json, path);
-  return isJsonObject(found) ? mapValues(found, (value) => `${value ?? ""}`) : {};
+  return isJsonObject(found) ? mapValues(found, (value) => textAt(value) ?? "") : {};
 }
 
 /** A label that a selector wants, and the nearest thing to it among the labels that are there. */

@@ -158,7 +158,9 @@ function judge(search: Search, problem: Problem, candidate: Candidate): Verdict 
       !grave.every((each) => isOwn(each) || each.key === problem.key) ||
       candidate.remedies.at(-1)?.risk === "sacrifice";
     const next = isDeadEnd || larger.length > 0 ? [] : (accountOf(left).remedies ?? []);
-    const sequels = [...larger, ...next.flatMap((remedy) => extended(candidate, remedy, left, after))];
+    // What a refusal had hidden is not given up in passing.
+    const worthwhile = next.filter(({ risk }) => !problem.isRefusal || risk !== "sacrifice");
+    const sequels = [...larger, ...worthwhile.flatMap((remedy) => extended(candidate, remedy, left, after))];
     const hadHidden = problem.isRefusal && grave.every((each) => isOwn(each) && each.key !== problem.key);
     return hadHidden ? { fix: fix(), isPartial: true, sequels } : { sequels };
   });

@@ -6,6 +6,7 @@ import { type Document, documentOf } from "../../cluster/document.ts";
 import { type LoadOptions, nameOf, type Refusal } from "../../cluster/load/outcome.ts";
 import type { ObjectId } from "../findings/finding.ts";
 import { idOf } from "./object-id.ts";
+import { textAt } from "./written.ts";
 
 export interface Setting extends Pick<LoadOptions, "namespace" | "namespacesAreKnown"> {
   /** Whether the nodes are stand-ins, because the inputs had none. */
@@ -53,7 +54,7 @@ export class Scene {
 
   idOf({ json }: Document): ObjectId {
     const { name, namespace } = nameOf(json, this.cluster.api.catalog.referredTo(json)?.resource, this.setting);
-    return idOf(json.kind, { namespace, name: name || `${valueAt(json.metadata, ["generateName"]) ?? ""}` });
+    return idOf(json.kind, { namespace, name: name || (textAt(json.metadata, ["generateName"]) ?? "") });
   }
 
   /** This scene's documents, and those of the scenes that it builds on. */

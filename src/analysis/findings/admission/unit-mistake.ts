@@ -4,6 +4,7 @@ import { isJsonObject, type JsonPath, valueAt } from "../../../base/json.ts";
 import type { Manifest } from "../../../cluster/document.ts";
 import { containersIn } from "../../fixes/amounts.ts";
 import { remedy } from "../../fixes/remedy.ts";
+import { itemsAt, textAt } from "../../plan/written.ts";
 import { fieldName } from "../phrases.ts";
 import type { Rule } from "../rule.ts";
 
@@ -14,8 +15,7 @@ const MOST_CORES = 100;
 function listsIn(json: Manifest): JsonPath[] {
   const templatePath = templatePathOf(json);
   const under = (path: JsonPath, ...fields: string[]): JsonPath[] => fields.map((field) => [...path, field]);
-  const itemsOf = (field: string): JsonPath[] =>
-    Object.keys(valueAt(json, ["spec", field]) ?? []).map((at) => ["spec", field, Number(at)]);
+  const itemsOf = (field: string): JsonPath[] => itemsAt(json, ["spec", field]);
   if (templatePath) {
     const holders = [
       ...containersIn({ object: "", json, templatePath }).map(({ path }) => path),
@@ -69,7 +69,7 @@ export const unitMistake: Rule = {
     const slips = listsIn(json).flatMap((list) => {
       const amounts = valueAt(json, list);
       return Object.entries(isJsonObject(amounts) ? amounts : {}).flatMap(([resource, written]) => {
-        const found = misreading(resource, `${written}`, !list.includes("resources"));
+        const found = misreading(resource, textAt(written) ?? "", !list.includes("resources"));
         return found ? [{ ...found, written, path: [...list, resource] }] : [];
       });
     });

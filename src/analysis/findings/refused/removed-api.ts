@@ -1,10 +1,11 @@
 import { templatePathOf } from "../../../api/pod-template.ts";
 import { mapValues } from "../../../base/collections.ts";
-import { isJsonObject, type JsonObject, type JsonPath, valueAt } from "../../../base/json.ts";
+import { isJsonObject, type JsonPath, valueAt } from "../../../base/json.ts";
 import type { Document, Manifest } from "../../../cluster/document.ts";
 import type { Edit } from "../../fixes/edits.ts";
 import { labelsAt } from "../../fixes/labels.ts";
 import { remedy } from "../../fixes/remedy.ts";
+import { itemsAt } from "../../plan/written.ts";
 import type { Rule } from "../rule.ts";
 
 /** The release that stopped serving a version, or one kind of it. */
@@ -35,11 +36,6 @@ const REMOVED_IN: Readonly<Record<string, string>> = {
   "flowcontrol.apiserver.k8s.io/v1beta3": "1.32",
 };
 
-const positionsAt = (json: JsonObject, path: JsonPath): JsonPath[] => {
-  const list = valueAt(json, path);
-  return Array.isArray(list) ? list.map((_, at) => [...path, at]) : [];
-};
-
 /** The old workload versions made a selector from the template's labels. */
 function selectorEdits(document: Document): Edit[] {
   const { json } = document;
@@ -57,7 +53,7 @@ function ingressEdits(json: Manifest): Edit[] {
     return [{ set: path, to: { service: { name: old.serviceName, port } } }];
   };
   const fallback = backend(["spec", "backend"]);
-  const paths = positionsAt(json, ["spec", "rules"]).flatMap((rule) => positionsAt(json, [...rule, "http", "paths"]));
+  const paths = itemsAt(json, ["spec", "rules"]).flatMap((rule) => itemsAt(json, [...rule, "http", "paths"]));
   return [
     ...fallback,
     ...fallback.map((): Edit => ({ move: ["spec", "backend"], to: ["spec", "defaultBackend"] })),
@@ -69,7 +65,7 @@ function ingressEdits(json: Manifest): Edit[] {
 }
 
 function metricEdits(json: Manifest): Edit[] {
-  return positionsAt(json, ["spec", "metrics"]).flatMap((metric) => {
+  return itemsAt(json, ["spec", "metrics"]).flatMap((metric) => {
     const old = valueAt(json, [...metric, "resource"]);
     if (!isJsonObject(old) || old.target) return [];
     const { name, targetAverageUtilization: averageUtilization, targetAverageValue: averageValue } = old;

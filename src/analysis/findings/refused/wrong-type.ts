@@ -3,6 +3,7 @@ import { typeOf } from "../../../api/schema.ts";
 import type { Schema } from "../../../api/schema-types.ts";
 import { isJsonObject, type JsonObject, valueAt } from "../../../base/json.ts";
 import { type Remedy, type Risk, remedy } from "../../fixes/remedy.ts";
+import { textAt } from "../../plan/written.ts";
 import type { MistakeOf } from "../mistakes.ts";
 import { fieldName } from "../phrases.ts";
 import type { Rule } from "../rule.ts";
@@ -26,7 +27,7 @@ const quantity: Reading = (misfit) => {
   if (!isQuantity(misfit.field)) return undefined;
   const { name, value } = misfit;
   const [, digits, letter = "", binary] =
-    /^(\d+(?:[.,]\d+)?) *(?:([kmgt])(i?)b?|(?:v?cpu|core)s?)?$/i.exec(`${value}`) ?? [];
+    /^(\d+(?:[.,]\d+)?) *(?:([kmgt])(i?)b?|(?:v?cpu|core)s?)?$/i.exec(textAt(value) ?? "?") ?? [];
   const cause = `${name} is ${JSON.stringify(value)}, which is no quantity: write 500m or 2 for CPU, and 512Mi or 2G for bytes`;
   if (!digits) return [cause];
   const isSmall = misfit.path.at(-1) === "cpu" || (/k/i.test(letter) && !binary);
@@ -48,7 +49,7 @@ const unquoted: Reading = (misfit) => {
 
 const quoted: Reading = (misfit) => {
   const { value, wanted, name } = misfit;
-  const isNumber = wanted.type === "integer" && /^-?\d+$/.test(`${value}`);
+  const isNumber = wanted.type === "integer" && /^-?\d+$/.test(textAt(value) ?? "");
   if (typeof value !== "string" || !(isNumber || (wanted.type === "boolean" && /^(true|false)$/i.test(value))))
     return undefined;
   return [
@@ -79,7 +80,7 @@ const nestedSelector: Reading = ({ object, path, value, wanted, document }) => {
 
 function asLabel(requirement: unknown): [string, unknown] | undefined {
   const { key, operator, values } = isJsonObject(requirement) ? requirement : {};
-  return operator === "In" && Array.isArray(values) && values.length === 1 ? [`${key}`, values[0]] : undefined;
+  return operator === "In" && Array.isArray(values) && values.length === 1 ? [textAt(key) ?? "", values[0]] : undefined;
 }
 
 const notAList: Reading = (misfit) => {
@@ -87,11 +88,12 @@ const notAList: Reading = (misfit) => {
   if (!wanted.items) return undefined;
   const cause = `${name} must be a list, with a dash before each item`;
   if (isJsonObject(value) && path.at(-1) === "env" && !("name" in value)) {
-    const variables = Object.entries(value).map(([name, each]) => ({ name, value: `${each}` }));
+    const variables = Object.entries(value).map(([name, each]) => ({ name, value: textAt(each) }));
     return [cause, writing(misfit, `Write ${name} as a list of names and values`, variables)];
   }
   const isSentence = typeof value === "string" && /[\s,]/.test(value);
-  return isSentence ? [cause] : [cause, writing(misfit, `Make ${name} a list`, [value])];
+  const isMisfit = Boolean(typeOf(wanted.items).properties) !== isJsonObject(value);
+  return isSentence || isMisfit ? [cause] : [cause, writing(misfit, `Make ${name} a list`, [value])];
 };
 
 const notAMap: Reading = (misfit) => {

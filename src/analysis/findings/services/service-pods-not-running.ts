@@ -9,7 +9,14 @@ import type { Rule } from "../rule.ts";
 import { customPods, neighboursOf, thoseMatching } from "./candidates.ts";
 
 /** Besides any error, these rules explain why a workload's pods do not run. */
-const EXPLAINING = ["unschedulable", "node-requirements", "not-modelled", "unbound-claim", "daemonset-skips-nodes"];
+const EXPLAINING = [
+  "unschedulable",
+  "node-requirements",
+  "not-modelled",
+  "unbound-claim",
+  "daemonset-skips-nodes",
+  "rollout-paused",
+];
 
 function stateOf({ desired, running, pending }: Workload): string {
   if (desired === 0) return "has 0 replicas";

@@ -144,14 +144,17 @@ export const serviceSelectsNothing: Rule = {
     const custom = customPods(scene, selector);
     const hasSuspect = abroad.length > 0 || nearest.some(({ isEvident }) => isEvident);
     if (custom === "surely" || (custom === "maybe" && !hasSuspect) || hasOwnEndpoints(service, scene)) return undefined;
-    const refused = refusedWorkloads(scene).filter(
-      ({ namespace, labels }) =>
-        namespace === service.metadata.namespace && labels.some((each) => matches(selectorOfLabels(selector), each)),
+    const refusedHere = refusedWorkloads(scene).filter(({ namespace }) => namespace === service.metadata.namespace);
+    const refused = refusedHere.filter(({ labels }) =>
+      labels.some((each) => matches(selectorOfLabels(selector), each)),
     );
     return {
       object: idOfObject(service),
       // Without a trace of its pods, they may well be deployed from elsewhere.
-      severity: nearest.length + abroad.length > 0 || scene.setting.namespacesAreKnown ? undefined : "warning",
+      severity:
+        nearest.length + abroad.length + refusedHere.length > 0 || scene.setting.namespacesAreKnown
+          ? undefined
+          : "warning",
       roots: refused.map(({ id }) => ({ object: id })),
       account: () => accountOf(service, selector, nearest, abroad, scene),
     };

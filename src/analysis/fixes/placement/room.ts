@@ -1,4 +1,5 @@
 // Remedies for nodes that are full, or too small.
+
 import { DaemonSets, Nodes } from "../../../api/generated/resources.ts";
 import type { Node } from "../../../api/generated/types.ts";
 import { hostPortsOf } from "../../../api/host-ports.ts";
@@ -11,6 +12,7 @@ import type { ReasonOf } from "../../../scheduler/reasons.ts";
 import { formatAmount, resourceName } from "../../explain/amounts.ts";
 import { idOf, idOfObject } from "../../plan/object-id.ts";
 import { missingPods } from "../../plan/workloads.ts";
+import { itemsAt } from "../../plan/written.ts";
 import { containersIn, describedIn, lowering } from "../amounts.ts";
 import { nearMisses, slipBetweenKeys } from "../near-miss.ts";
 import { eachOf, inSizes, type Remedy, remedy } from "../remedy.ts";
@@ -93,12 +95,7 @@ export const forResource: Cure<"resource"> = (reason, stuck, nodes) => {
 export const forHostPort: Cure<"host-port"> = ({ port: { hostPort } }, { scene, workload }) => {
   const described = describedIn(scene, workload);
   const places = containersIn(described).flatMap(({ path }) =>
-    Object.keys(valueAt(described.json, [...path, "ports"]) ?? []).map((at) => [
-      ...path,
-      "ports",
-      Number(at),
-      "hostPort",
-    ]),
+    itemsAt(described.json, [...path, "ports"]).map((port) => [...port, "hostPort"]),
   );
   const edits = places.filter((place) => valueAt(described.json, place) === hostPort).map((remove) => ({ remove }));
   return [remedy("sacrifice", `Give up hostPort ${hostPort}`, workload.id, ...edits)];
