@@ -111,7 +111,7 @@ export async function readFileInputs(flags: FileFlags): Promise<Inputs> {
   return {
     state: documents.filter(isState),
     origin,
-    documents: [...documentsOfPools(pools), ...documents.filter((document) => !isState(document))],
+    documents: [...documentsOfPools(pools, documents), ...documents.filter((document) => !isState(document))],
     pools,
     namespace,
     options: { now: origin ? Date.parse(origin.takenAt) : Date.now(), seed, schedulerConfig },
@@ -158,7 +158,9 @@ async function withLiveState(files: Inputs, flags: InputFlags): Promise<Inputs> 
   const onProgress = (count: number): void => progress.show(`Reading ${target.name}: ${counted(count, "object")}`);
   const { documents: state, origin } = await readCluster(target, { namespace, onProgress }).finally(progress.end);
   const options = { ...files.options, now: Date.parse(origin.takenAt) };
-  return { ...files, state, origin, namespace, options, notes: [...files.notes, ...caveatsOf(origin)] };
+  const ofFiles = files.documents.filter(({ source }) => source.type !== "given");
+  const documents = [...documentsOfPools(files.pools, [...state, ...ofFiles]), ...ofFiles];
+  return { ...files, state, documents, origin, namespace, options, notes: [...files.notes, ...caveatsOf(origin)] };
 }
 
 /** A cluster that was read whole has all its namespaces. Otherwise those that manifests name are assumed. */

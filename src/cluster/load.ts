@@ -75,7 +75,8 @@ function checkLimits(documents: readonly Document[]): void {
   const count = (kind: string): number => sumOf(documents, ({ json }) => Number(json.kind === kind));
   const replicas = sumOf(documents, ({ json }) => {
     if (json.kind === Pods.kind || !isWorkload(json) || valueAt(json, ["metadata", "ownerReferences"])) return 0;
-    return Math.max(0, Number(valueAt(json, ["spec", "replicas"]) ?? valueAt(json, ["spec", "parallelism"])) || 0);
+    const asked = valueAt(json, ["spec", "replicas"]) ?? valueAt(json, ["spec", "parallelism"]);
+    return typeof asked === "number" ? Math.max(0, asked) : 0;
   });
   check(count(Nodes.kind), LIMITS.nodes, "node");
   check(Math.max(count(Pods.kind), replicas), LIMITS.pods, "pod");

@@ -1,6 +1,9 @@
 import type { Taint } from "../api/generated/types.ts";
 import type { ResourceList } from "../api/pod-resources.ts";
 import { canonicalQuantity, parseQuantity, QuantityError } from "../api/quantity.ts";
+import { LABELS } from "../api/well-known.ts";
+import { distinct } from "../base/collections.ts";
+import { valueAt } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { UserError } from "../base/user-error.ts";
 import { counted } from "../base/wording.ts";
@@ -74,13 +77,27 @@ function isAmount(text: string): boolean {
   }
 }
 
-/** The nodes of these pools, as manifests. Pools of one name number their nodes through. */
-export function documentsOfPools(pools: readonly NodePool[]): Document[] {
-  const made = new Map<string, number>();
+/**
+ * The nodes of these pools, as manifests. They join the nodes among `others`: they are numbered after those of the same
+ * name, and a pool that names no zones takes theirs, since a new zone would change every spread.
+ */
+export function documentsOfPools(pools: readonly NodePool[], others: readonly Document[] = []): Document[] {
+  const nodes =
+    pools.length > 0 ? others.filter(({ json }) => json.kind === "Node").map(({ json }) => json.metadata) : [];
+  const zones = distinct(nodes.map((node) => valueAt(node, ["labels", LABELS.zone]))).filter(
+    (zone) => typeof zone === "string",
+  );
+  const lastNumbers = new Map<string, number>();
+  for (const node of nodes) {
+    const given = valueAt(node, ["name"]);
+    const [, name, number] = (typeof given === "string" && /^(.+)-(\d{1,9})$/.exec(given)) || [];
+    if (name) lastNumbers.set(name, Math.max(Number(number), lastNumbers.get(name) ?? 0));
+  }
   return pools.flatMap((pool) => {
-    const existing = made.get(pool.name) ?? 0;
-    made.set(pool.name, existing + pool.count);
+    const existing = lastNumbers.get(pool.name) ?? 0;
+    lastNumbers.set(pool.name, existing + pool.count);
     const source = { type: "given", name: `--pool ${pool.name}` } as const;
-    return nodesOfPool(pool, existing).map((node) => documentOf({ ...node, apiVersion: "v1", kind: "Node" }, source));
+    const zoned = nodes.length > 0 ? { ...pool, zones: pool.zones ?? zones.sort() } : pool;
+    return nodesOfPool(zoned, existing).map((node) => documentOf({ ...node, apiVersion: "v1", kind: "Node" }, source));
   });
 }

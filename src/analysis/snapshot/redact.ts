@@ -48,9 +48,11 @@ export function redactor(): (object: Manifest) => Manifest | undefined {
 
   const copy = (field: Schema, value: unknown): unknown => {
     const { items, $ref = "" } = field;
-    if (items && Array.isArray(value)) return value.map((item) => copy(items, item));
+    // What has the wrong form could hold anything.
+    if (items) return Array.isArray(value) ? value.map((item) => copy(items, item)) : undefined;
     const properties = $ref ? schemaNamed($ref).properties : undefined;
-    if (!properties || !isJsonObject(value)) return value;
+    if (!properties) return value;
+    if (!isJsonObject(value)) return undefined;
     const type = shortName($ref);
     const result: Record<string, unknown> = {};
     for (const key in value) {
@@ -64,11 +66,13 @@ export function redactor(): (object: Manifest) => Manifest | undefined {
     if (PRIVATE_FIELDS.has(name)) return hide(value);
     // A status message can quote a command, or a container's last words.
     if (name.endsWith(".message")) return name === "Condition.message" ? "" : undefined;
-    if (name === "ObjectMeta.annotations" && isJsonObject(value)) {
+    if (name === "ObjectMeta.annotations") {
+      if (!isJsonObject(value)) return undefined;
       const { [ANNOTATIONS.lastApplied]: _, ...others } = value;
       return mapValues(others, (text, key) => (PUBLIC_ANNOTATION.test(key) ? text : hide(text)));
     }
-    if (name === "ObjectMeta.managedFields") return Array.isArray(value) ? appliedFields(value) : undefined;
+    if (name === "ObjectMeta.managedFields")
+      return Array.isArray(value) ? appliedFields(value.filter(isJsonObject)) : undefined;
     if (name !== "ControllerRevision.data") return copy(field, value);
     const template = copy(POD_TEMPLATE, valueAt(value, ["spec", "template"]));
     return isJsonObject(template) ? { spec: { template: { $patch: "replace", ...template } } } : undefined;

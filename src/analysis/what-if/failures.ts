@@ -3,6 +3,7 @@ import { Nodes, Pods } from "../../api/generated/resources.ts";
 import type { Node, Pod } from "../../api/generated/types.ts";
 import { isNodeReady } from "../../api/node-state.ts";
 import { labelValue } from "../../api/selector.ts";
+import { LABELS } from "../../api/well-known.ts";
 import { compareText, distinct, groupBy } from "../../base/collections.ts";
 import type { Store } from "../../store/store.ts";
 import { workloadIdOf } from "../plan/workloads.ts";
@@ -10,6 +11,8 @@ import { belongsToNode, isUp } from "./rehearsal.ts";
 
 /** In place of a label: each node is a domain of its own. */
 export const BY_NODE = "node";
+
+export const USUAL_DOMAINS: readonly string[] = [BY_NODE, LABELS.zone];
 
 const MOST_COMBINATIONS = 2000;
 

@@ -1,11 +1,10 @@
-import { LABELS } from "../../api/well-known.ts";
 import { countOf } from "../../base/collections.ts";
 import { UserError } from "../../base/user-error.ts";
 import { counted, listed } from "../../base/wording.ts";
 import type { Fix, ObjectId } from "../findings/finding.ts";
 import type { Scene } from "../plan/scene.ts";
 import { type Damage, type Harm, inflict } from "./damage.ts";
-import { BY_NODE, type Domains, domainsOf, failuresOf, nodesIn } from "./failures.ts";
+import { BY_NODE, type Domains, domainsOf, failuresOf, nodesIn, USUAL_DOMAINS } from "./failures.ts";
 import { rehearse } from "./rehearsal.ts";
 import { type Why, whyShort } from "./shortfalls.ts";
 import { fixesForHarms } from "./survival-fixes.ts";
@@ -109,7 +108,7 @@ export function survive(scene: Scene, options: SurviveOptions = {}): Survival {
 }
 
 function roundsOf({ cluster: { store } }: Scene, { by: asked, failures: size = 1, only }: SurviveOptions): Round[] {
-  const rounds = (asked ?? [BY_NODE, LABELS.zone]).map((by) => {
+  const rounds = (asked ?? USUAL_DOMAINS).map((by) => {
     const domains = new Map([...domainsOf(store, by)].filter(([domain, nodes]) => only?.(domain, nodes) ?? true));
     return { by, domains, ...failuresOf(store, domains, size) };
   });

@@ -4,6 +4,7 @@ import type { Scene } from "../../analysis/plan/scene.ts";
 import { capacity } from "../../analysis/what-if/capacity.ts";
 import type { DrainOptions } from "../../analysis/what-if/drain.ts";
 import { type GrowingPool, poolsIn } from "../../analysis/what-if/node-count.ts";
+import { zoneOf } from "../../analysis/what-if/usage.ts";
 import { DaemonSets, Nodes } from "../../api/generated/resources.ts";
 import type { KubeObject } from "../../api/object.ts";
 import type { ResourceList } from "../../api/pod-resources.ts";
@@ -90,5 +91,6 @@ function poolMeant({ cluster }: Scene, text: string): GrowingPool {
     );
   // The count is what is asked for, so it may be left out.
   const pool = parsePool(text.replace(/^([^:,]+)(?=,)/, "$1:1"));
-  return { name: pool.name, samples: nodesOfPool({ ...pool, count: Math.max(3, pool.zones?.length ?? 0) }) };
+  const zones = pool.zones ?? distinct(cluster.store.list(Nodes).map(zoneOf)).sort();
+  return { name: pool.name, samples: nodesOfPool({ ...pool, zones, count: zones.length || 1 }) };
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { BY_NODE } from "../../analysis/what-if/failures.ts";
+import { BY_NODE, domainsOf, USUAL_DOMAINS } from "../../analysis/what-if/failures.ts";
 import { type SurviveOptions, survive } from "../../analysis/what-if/survive.ts";
 import { Nodes } from "../../api/generated/resources.ts";
 import { matches } from "../../api/selector.ts";
@@ -41,14 +41,15 @@ async function run(names: readonly string[], flags: Flags): Promise<void> {
     store.list(Nodes).some(({ metadata }) => metadata.labels?.[key] !== undefined);
   const isSelected = (name: string): boolean =>
     matches(flags.selector ?? [], store.get(Nodes, { name })?.metadata.labels);
-  const unknown = new Set(names);
-  const only = (domain: string, nodes: readonly string[]): boolean => {
-    unknown.delete(domain);
-    return (names.length === 0 || names.includes(domain)) && nodes.some(isSelected);
-  };
+  const by = flags.by?.map((key) => (isLabel(key) ? key : (SHORT_NAMES.get(key) ?? key)));
+  const known = (by ?? USUAL_DOMAINS).map((key) => domainsOf(store, key));
+  const unknown = names.filter((name) => !known.some((domains) => domains.has(name)));
+  if (unknown.length > 0) throw new UserError(`no Ready node, and no domain of one, is named ${listed(unknown)}`);
+  const only = (domain: string, nodes: readonly string[]): boolean =>
+    (names.length === 0 || names.includes(domain)) && nodes.some(isSelected);
   const survival = withProgress("Trying failures", (onProgress) =>
     survive(scene, {
-      by: flags.by?.map((key) => (isLabel(key) ? key : (SHORT_NAMES.get(key) ?? key))),
+      by,
       failures: flags.failures,
       only,
       namespace: inputs.origin && !flags.allNamespaces ? flags.namespace : undefined,
@@ -56,7 +57,6 @@ async function run(names: readonly string[], flags: Flags): Promise<void> {
       onProgress,
     }),
   );
-  if (unknown.size > 0) throw new UserError(`no Ready node, and no domain of one, is named ${listed([...unknown])}`);
   const page =
     flags.output === "html" ? (await import("../html/survive.ts")).survivalPage(survival, scene, notes) : undefined;
   await giveAnswer(flags, {

@@ -11,6 +11,7 @@ import {
   testCluster,
 } from "../../../test/support/cluster.ts";
 import { Deployments, Nodes, Pods, Services } from "../../api/generated/resources.ts";
+import { valueAt } from "../../base/json.ts";
 import { ControlPlane } from "../control-plane.ts";
 import { documentOf } from "../document.ts";
 import { load } from "../load.ts";
@@ -78,6 +79,23 @@ test("a refusal does not quote an environment value", () => {
   const [{ message }] = load(idle(), given(job("hunter1"), job("hunter2"))).refused;
   expect(message).toContain("field is immutable");
   expect(message).not.toContain("hunter");
+});
+
+test("a value of any form, anywhere in a manifest or a fact, is loaded or refused", () => {
+  const pathsIn = (value) =>
+    typeof value === "object"
+      ? Object.entries(value).flatMap(([key, inner]) => [[key], ...pathsIn(inner).map((path) => [key, ...path])])
+      : [];
+  for (const sample of [deployment("web", 1), running("web", {}, { uid: "1" })]) {
+    for (const path of pathsIn(sample).filter(([key]) => key !== "kind" && key !== "apiVersion")) {
+      for (const value of [null, 1, "x", [null], { toString: 1 }]) {
+        const broken = structuredClone(sample);
+        valueAt(broken, path.slice(0, -1))[path.at(-1)] = value;
+        const { loaded, refused } = load(idle(), given(broken, sample, broken));
+        expect(loaded.length + refused.length).toBe(3);
+      }
+    }
+  }
 });
 
 test("more replicas than the limit are refused before any is made", () => {
@@ -249,6 +267,16 @@ test("a pool's notation gives nodes of that size, in those zones, with those lab
     spec: { taints: [{ key: "gpu", value: "yes", effect: "NoSchedule" }] },
     status: { allocatable: { cpu: "16", "nvidia.com/gpu": "1" } },
   });
+});
+
+test("a pool joins the nodes that are there: in their zones, and numbered after them", () => {
+  const added = documentsOfPools([parsePool("2")], documentsOfPools([parsePool("2,zones=x+y")]));
+  expect(
+    added.map(({ json: { metadata } }) => [metadata.name, metadata.labels["topology.kubernetes.io/zone"]]),
+  ).toEqual([
+    ["node-3", "x"],
+    ["node-4", "y"],
+  ]);
 });
 
 test.each([

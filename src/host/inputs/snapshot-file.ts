@@ -22,7 +22,8 @@ export function* snapshotText(origin: Origin, objects: Iterable<Manifest>): Gene
 export function originOfSnapshot(document: unknown, file: string): Origin | undefined {
   if (valueAt(document, [HEADER]) === undefined) return undefined;
   const field = (...path: string[]): unknown => valueAt(document, [HEADER, ...path]);
-  const texts = (...path: string[]): string[] => [field(...path) ?? []].flat().map(String);
+  const texts = (...path: string[]): string[] =>
+    [field(...path) ?? []].flat().filter((each) => typeof each === "string");
   const version = field("version");
   if (typeof version === "number" && version > FORMAT_VERSION) {
     throw new InputError(
@@ -31,13 +32,13 @@ export function originOfSnapshot(document: unknown, file: string): Origin | unde
       `this snapshot has format ${version}, and this Berth reads format ${FORMAT_VERSION}: upgrade Berth`,
     );
   }
-  const takenAt = String(field("takenAt"));
+  const takenAt = texts("takenAt").join();
   if (version !== FORMAT_VERSION || Number.isNaN(Date.parse(takenAt)))
     throw new InputError(file, 1, "this snapshot's header is damaged");
   const [namespace] = texts("readOnlyIn", "namespace");
   return {
-    context: String(field("context")),
-    kubernetesVersion: String(field("kubernetesVersion")),
+    context: texts("context").join(),
+    kubernetesVersion: texts("kubernetesVersion").join(),
     takenAt,
     unread: texts("unread"),
     readOnlyIn: namespace ? { namespace, resources: texts("readOnlyIn", "resources") } : undefined,
