@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { explain, podsWithoutNode } from "../analysis/explain/explain.ts";
 import { type PodReport, reportsOf } from "../analysis/explain/report.ts";
 import { findSubjects } from "../analysis/explain/subjects.ts";
