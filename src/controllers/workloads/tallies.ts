@@ -17,6 +17,7 @@ export interface Tally {
 }
 
 interface Kept<T> {
+  readonly uid: string;
   readonly tally: T;
   readonly basis: unknown;
   readonly controllers: readonly string[];
@@ -26,7 +27,7 @@ interface Kept<T> {
 class Tallies<T extends Tally> {
   readonly #store: Store;
   readonly #byWorkload = new Map<string, Kept<T>>();
-  readonly #byController = new Map<string, readonly T[]>();
+  readonly #byController = new Map<string, readonly Kept<T>[]>();
   #followsNodes = false;
 
   constructor(store: Store, resource: Resource) {
@@ -36,7 +37,10 @@ class Tallies<T extends Tally> {
       if (after) this.#count(after, true);
     });
     store.observe(resource, (before, after) => {
-      if (before && before.metadata.uid !== after?.metadata.uid) this.#drop(before.metadata.uid);
+      if (!before || before.metadata.uid === after?.metadata.uid) return;
+      this.#drop(before.metadata.uid);
+      // A trial's uids come round again, and must not feed the tallies of an earlier one.
+      for (const { uid } of this.#byController.get(before.metadata.uid) ?? []) this.#drop(uid);
     });
   }
 
@@ -45,13 +49,13 @@ class Tallies<T extends Tally> {
     return kept && jsonEqual(kept.basis, basis) && jsonEqual(kept.controllers, controllers) ? kept.tally : undefined;
   }
 
-  keep(uid: string, kept: Kept<T>): T {
-    const { tally, controllers } = kept;
+  keep(kept: Kept<T>): T {
+    const { uid, tally, controllers } = kept;
     this.#drop(uid);
     if (tally.countNode) this.#followNodes(tally);
     this.#byWorkload.set(uid, kept);
     for (const controller of controllers) {
-      this.#byController.set(controller, [...(this.#byController.get(controller) ?? []), tally]);
+      this.#byController.set(controller, [...(this.#byController.get(controller) ?? []), kept]);
       for (const pod of this.#store.lookup(byOwner(Pods), controller)) {
         if (controllerOf(pod)?.uid === controller) tally.count(pod, true);
       }
@@ -71,14 +75,14 @@ class Tallies<T extends Tally> {
   #count(pod: Pod, present: boolean): void {
     const controller = controllerOf(pod);
     const tallies = controller && this.#byController.get(controller.uid);
-    if (tallies) for (const tally of tallies) tally.count(pod, present);
+    if (tallies) for (const { tally } of tallies) tally.count(pod, present);
   }
 
   #drop(uid: string): void {
     const kept = this.#byWorkload.get(uid);
     this.#byWorkload.delete(uid);
     for (const controller of kept?.controllers ?? []) {
-      const others = this.#byController.get(controller)?.filter((tally) => tally !== kept?.tally);
+      const others = this.#byController.get(controller)?.filter((other) => other !== kept);
       if (others?.length) this.#byController.set(controller, others);
       else this.#byController.delete(controller);
     }
@@ -95,6 +99,6 @@ export function tallied<Basis, T extends Tally>(resource: Resource, make: (basis
   const view = (store: Store): Tallies<T> => new Tallies(store, resource);
   return (store, { metadata: { uid } }, basis, controllers = [uid]) => {
     const tallies = store.view(view);
-    return tallies.find(uid, basis, controllers) ?? tallies.keep(uid, { tally: make(basis), basis, controllers });
+    return tallies.find(uid, basis, controllers) ?? tallies.keep({ uid, tally: make(basis), basis, controllers });
   };
 }
