@@ -29,8 +29,11 @@ page.setDefaultTimeout(300_000);
 function until(selector: string, text: string, act: () => Promise<unknown>): Promise<number> {
   return timed(async () => {
     await act();
-    await page.waitForFunction(`document.querySelector("${selector}")?.textContent.includes("${text}")`);
-    await page.evaluate("new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))");
+    await page.evaluate(`new Promise((drawn) => {
+      const isThere = () => document.querySelector("${selector}")?.textContent.includes("${text}");
+      const look = () => (isThere() ? setTimeout(drawn) : requestAnimationFrame(look));
+      requestAnimationFrame(look);
+    })`);
   });
 }
 

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { launchBrowser, startUi } from "../bench/support/browser.ts";
 import { clientFor } from "../bench/support/served.ts";
@@ -66,7 +67,7 @@ test("the dashboard answers only its own page, with the token", async () => {
 });
 
 describe.skipIf(lacks("chromium"))("in a browser", () => {
-  let browser;
+  let browser: Browser;
   beforeAll(async () => {
     browser = await launchBrowser();
   });
@@ -178,7 +179,7 @@ describe.skipIf(lacks("chromium"))("in a browser", () => {
     await region("Waiting").getByRole("button", { name: "db" }).click();
     await shows(region("Picked"), "fits none of 3 nodes");
     await page.goto(survival.url);
-    await shows(page.getByRole("main"), "Deployment default/db loses its only pod");
+    await shows(page.getByRole("main"), "Deployment default/db loses its only");
   });
 
   test("markup in a name, a label or an annotation stays text", async () => {

@@ -16,13 +16,15 @@ export function Fix({ fix, children }: { fix: FixView; children?: ComponentChild
   return (
     <article class="fix">
       <h4>{summary}</h4>
-      {diffs.items.map(({ object, lines }) => (
-        <pre key={object} class="diff">
-          <small>{object}</small>
-          {lines.map(({ sign, text }, at) => (
-            <span key={at} class={LINE_CLASSES[sign]}>{`${sign} ${text}`}</span>
-          ))}
-        </pre>
+      {diffs.items.map(({ object, path, lines }) => (
+        <div key={object}>
+          <small>{[object, path].filter(Boolean).join(" · ")}</small>
+          <pre class="diff">
+            {lines.map(({ sign, text }, at) => (
+              <span key={at} class={LINE_CLASSES[sign]}>{`${sign} ${text}`}</span>
+            ))}
+          </pre>
+        </div>
       ))}
       <Rest of={diffs} />
       {diffs.total === 0 && <p class="quiet">The change is not shown, because it holds an environment value.</p>}

@@ -22,7 +22,7 @@ export const DOWN: Stroke[] = [
 ];
 export const CORDON: Stroke = ["line ink", "m0 10l10-10"];
 export const TAINT: Stroke = ["corner", "m6 0h4v4z"];
-export const GAIN: Stroke = ["line ink", "m5 2.5v5m-2.5-2.5h5"];
+export const GAIN: Stroke = ["line ink", "m5 2v3m-1.5-1.5h3"];
 export const BEST: Stroke[] = [
   ["fits", SQUARE],
   ["line on-fill", "m2.2 5.2l2 2l3.6-4.2"],

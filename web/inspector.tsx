@@ -116,6 +116,8 @@ function PodFacts({
   );
 }
 
+const letterOf = (at: number): string => "ABCD".charAt(at);
+
 /** The best few nodes, and the pod's own. */
 function Scores({ pod: { rules, verdicts, node: own } }: { pod: PodView }): JSX.Element | null {
   const shown = verdicts.filter(({ node, group }, at) => group === undefined && (at < BEST_NODES || node === own));
@@ -123,13 +125,20 @@ function Scores({ pod: { rules, verdicts, node: own } }: { pod: PodView }): JSX.
   const rows = rules.map((rule, at) => ({ rule, scores: shown.map(({ scores }) => scores[at]) }));
   return (
     <div class="scores">
+      <ul>
+        {shown.map(({ node }, at) => (
+          <li key={node}>
+            <span class="number">{letterOf(at)}</span> {node} {node === own && <small>holds the pod</small>}
+          </li>
+        ))}
+      </ul>
       <table>
         <thead>
           <tr>
             <th>Score by rule</th>
-            {shown.map(({ node }) => (
-              <th key={node} title={node}>
-                {node}
+            {shown.map(({ node }, at) => (
+              <th key={node} aria-label={node}>
+                <span class="number">{letterOf(at)}</span>
               </th>
             ))}
           </tr>

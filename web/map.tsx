@@ -18,7 +18,7 @@ import {
   TAINT,
 } from "./cells.tsx";
 import { HeatMap } from "./heat-map.tsx";
-import { NodeCard, NodeState, type Picking, VerdictLines } from "./node-card.tsx";
+import { NodeCard, NodeState, type Picking, type Scale, VerdictLines } from "./node-card.tsx";
 import { Gauges, percent, Tags } from "./parts.tsx";
 
 /** The pixels that a heat map aims to fill, and the bounds of a cell's side. */
@@ -53,7 +53,7 @@ interface MapProps extends Picking {
 
 function judge(pod: PodView | undefined): {
   verdicts: ReadonlyMap<string, Verdict>;
-  best: number;
+  scale: Scale;
   strokesOf(node: NodeTile): Stroke[];
 } {
   const verdicts = new Map(pod?.verdicts.map((verdict) => [verdict.node, verdict]));
@@ -63,11 +63,11 @@ function judge(pod: PodView | undefined): {
     const verdict = verdicts.get(node.name);
     return node.name === pod?.node ? HOME : verdict ? strokesOfVerdict(verdict, worst, best) : strokesOfLoad(node);
   };
-  return { verdicts, best, strokesOf };
+  return { verdicts, scale: { best, rules: pod?.rules ?? [] }, strokesOf };
 }
 
 export function ClusterMap({ map: { zones, isHeatMap }, pod, actionsOf, picked, pick }: MapProps): JSX.Element {
-  const { verdicts, best, strokesOf } = useMemo(() => judge(pod), [pod]);
+  const { verdicts, scale, strokesOf } = useMemo(() => judge(pod), [pod]);
   const count = zones.reduce((sum, { nodes }) => sum + nodes.length, 0);
   const size = Math.max(SMALLEST_CELL, Math.min(LARGEST_CELL, Math.floor(Math.sqrt(AREA / count))));
   const describe = ({ name, state, fullness, pods, gained, taints }: NodeTile): JSX.Element => {
@@ -78,7 +78,7 @@ export function ClusterMap({ map: { zones, isHeatMap }, pod, actionsOf, picked, 
           <b>{name}</b> <NodeState state={state} /> {counted(pods, "pod")}
           {gained > 0 && ` (${gained} new)`}, {percent(fullness)} full
         </p>
-        {verdict ? <VerdictLines verdict={verdict} best={best} /> : <Tags taints={taints} />}
+        {verdict ? <VerdictLines verdict={verdict} scale={scale} isOpen /> : <Tags taints={taints} />}
       </>
     );
   };
@@ -118,7 +118,7 @@ export function ClusterMap({ map: { zones, isHeatMap }, pod, actionsOf, picked, 
                     key={node.name}
                     verdict={verdicts.get(node.name)}
                     picked={pod?.pod ?? picked}
-                    {...{ node, best, pick }}
+                    {...{ node, scale, pick }}
                   />
                 ))}
               </div>

@@ -45,26 +45,50 @@ export function NodeState({ state }: Pick<NodeTile, "state">): JSX.Element | nul
   return state === "Ready" ? null : <b class={`state ${state === "NotReady" ? "error" : "warning"}`}>{state}</b>;
 }
 
-export function VerdictLines({ verdict: { reasons, total }, best }: { verdict: Verdict; best: number }): JSX.Element {
-  const lines = reasons.length > 0 ? reasons : [`fits, with ${total === best ? "the best score" : "score"} ${total}`];
-  return (
-    <div class={`verdict ${reasons.length > 0 ? "error" : "good"}`}>
-      {lines.map((line) => (
-        <p key={line}>
-          <Sign mark={reasons.length > 0 ? "error" : "good"} /> <span>{line}</span>
+/** What a node's verdict is read against. */
+export interface Scale {
+  readonly rules: readonly string[];
+  readonly best: number;
+}
+
+export function VerdictLines({
+  verdict: { reasons, scores, total },
+  scale,
+  isOpen = false,
+}: {
+  verdict: Verdict;
+  scale: Scale;
+  isOpen?: boolean;
+}): JSX.Element {
+  return reasons.length > 0 ? (
+    <div class="verdict error">
+      {reasons.map((reason) => (
+        <p key={reason}>
+          <Sign mark="error" /> <span>{reason}</span>
         </p>
       ))}
     </div>
+  ) : (
+    <details class="verdict good" open={isOpen}>
+      <summary>
+        <Sign mark="good" /> fits, with {total === scale.best ? "the best score" : "score"} {total}
+      </summary>
+      {scale.rules.map((rule, at) => (
+        <small key={rule}>
+          <span>{rule}</span> {scores[at]}
+        </small>
+      ))}
+    </details>
   );
 }
 
 interface NodeCardProps extends Picking {
   readonly node: NodeTile & Partial<NodeContents>;
   readonly verdict: Verdict | undefined;
-  readonly best: number;
+  readonly scale: Scale;
 }
 
-export function NodeCard({ node, verdict, best, picked, pick }: NodeCardProps): JSX.Element {
+export function NodeCard({ node, verdict, scale, picked, pick }: NodeCardProps): JSX.Element {
   const { name, state, taints, gauges = [], labels = [], rows = [] } = node;
   const id = `Node/${name}`;
   const shown = rows.length > MOST_ROWS + 1 ? rows.slice(0, MOST_ROWS) : rows;
@@ -76,7 +100,7 @@ export function NodeCard({ node, verdict, best, picked, pick }: NodeCardProps): 
         </button>
         <NodeState state={state} />
       </header>
-      {verdict && <VerdictLines verdict={verdict} best={best} />}
+      {verdict && <VerdictLines verdict={verdict} scale={scale} />}
       <Gauges gauges={gauges} />
       <Tags taints={taints} labels={labels.slice(0, MOST_LABELS)} />
       <PodRows rows={shown} picked={picked} pick={pick} />

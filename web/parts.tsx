@@ -89,12 +89,12 @@ export function Details({
   return (
     <ul class="details">
       {details.map(({ count, nodes = [], text }, at) => (
-        <li key={text}>
+        <li key={at}>
           {keyOf?.(at)}
           <span>
             {count !== undefined && <b>{counted(count, "node")} </b>}
             {text}{" "}
-            {count !== undefined && <small>{[...nodes, ...(count > nodes.length ? ["…"] : [])].join(", ")}</small>}
+            {count !== undefined && <small>({[...nodes, ...(count > nodes.length ? ["…"] : [])].join(", ")})</small>}
           </span>
         </li>
       ))}

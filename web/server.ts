@@ -8,6 +8,12 @@ const LONGEST_PAUSE_MS = 10_000;
 const PAUSE_PER_ANSWER = 4;
 
 let slowestAnswerMs = 0;
+let unanswered = 0;
+
+function countUnanswered(change: number): void {
+  unanswered += change;
+  document.documentElement.dataset.waiting = `${unanswered > 0}`;
+}
 
 /** Takes the token out of the address, so that a copied link or a screenshot does not hold it. */
 export function keepToken(): void {
@@ -26,9 +32,12 @@ export async function ask<Question extends keyof Answers>(
 ): Promise<Answers[Question]> {
   const start = performance.now();
   const headers = { authorization: `Bearer ${localStorage.getItem("token")}` };
-  const response = await fetch(`/${question}`, { method: "POST", headers, body: paramsOf(query) }).catch(() => {
-    throw new Error("Berth does not answer. It may have been stopped.");
-  });
+  countUnanswered(1);
+  const response = await fetch(`/${question}`, { method: "POST", headers, body: paramsOf(query) })
+    .catch(() => {
+      throw new Error("Berth does not answer. It may have been stopped.");
+    })
+    .finally(() => countUnanswered(-1));
   slowestAnswerMs = Math.max(slowestAnswerMs, performance.now() - start);
   if (!response.ok) throw new Error(await response.text());
   return response.json();

@@ -1,4 +1,4 @@
-# The cluster of docs/dashboard.png, with the nodes that scripts/screenshot.ts names. One replica of search fits nowhere.
+# The workloads of docs/dashboard.png. One replica of search fits nowhere, and the Service checkout has a slip.
 apiVersion: apps/v1
 kind: Deployment
 metadata: { name: postgres, namespace: shop, labels: { team: data } }

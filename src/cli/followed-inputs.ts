@@ -42,8 +42,8 @@ export class FollowedInputs implements Source {
       listed(distinct([...clusters, ...(flags.filename ?? []).map((path) => (path === "-" ? "stdin" : path))])) ||
       "--pool";
     this.#flags = flags;
-    this.#reading = readingOf(inputs);
     this.#nextRead = isFixed ? Number.POSITIVE_INFINITY : nextReadAfter(start);
+    this.#reading = readingOf(inputs);
   }
 
   get scene(): Scene {
@@ -62,13 +62,14 @@ export class FollowedInputs implements Source {
     const start = performance.now();
     this.#nextRead = Number.POSITIVE_INFINITY;
     try {
-      const inputs = await readPlanInputs(this.#flags);
+      const inputs = await readPlanInputs(this.#flags).finally(() => {
+        this.#nextRead = nextReadAfter(start);
+      });
       if (fingerprintOf(inputs) !== this.#reading.fingerprint) this.#reading = readingOf(inputs);
       this.problem = undefined;
     } catch (error) {
       this.problem = (error as Error).message;
     }
-    this.#nextRead = nextReadAfter(start);
   }
 }
 

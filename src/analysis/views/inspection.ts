@@ -9,12 +9,13 @@ import type { NodeVerdict } from "../../scheduler/explain.ts";
 import { explain, type Judgement } from "../explain/explain.ts";
 import { type GroupSummary, groupNodes } from "../explain/groups.ts";
 import { describeJudgement, totalOf } from "../explain/verdict.ts";
-import { MOST_NODE_NAMES } from "../findings/finding.ts";
 import { idOfObject } from "../plan/object-id.ts";
 import type { Scene } from "../plan/scene.ts";
 import { topOwnerOf } from "../plan/workloads.ts";
 import { type Arrivals, nodeView } from "./nodes.ts";
 import type { Detail, Inspection, ObjectId, PodView, Verdict } from "./shapes.ts";
+
+const MOST_NAMES = 3;
 
 /** What there is to say of a node, a pod or a workload. */
 export function inspect(scene: Scene, id: ObjectId, arrivals: Arrivals = new Set()): Inspection {
@@ -24,7 +25,7 @@ export function inspect(scene: Scene, id: ObjectId, arrivals: Arrivals = new Set
 }
 
 export function detailOf({ count, nodes, causes }: GroupSummary): Detail {
-  return { count, nodes: nodes.slice(0, MOST_NODE_NAMES), text: causes.map(({ text }) => text).join("; ") };
+  return { count, nodes: nodes.slice(0, MOST_NAMES), text: causes.map(({ text }) => text).join("; ") };
 }
 
 function podView(cluster: ControlPlane, subject: KubeObject): PodView {

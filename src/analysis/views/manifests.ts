@@ -12,7 +12,7 @@ import { titleOf } from "../plan/object-id.ts";
 import type { Scene } from "../plan/scene.ts";
 import { redactor } from "../snapshot/redact.ts";
 import { firstOf } from "./filter.ts";
-import type { DiffLine, FixView, ObjectId } from "./shapes.ts";
+import type { Diff, DiffLine, FixView, ObjectId } from "./shapes.ts";
 
 const MOST_DIFFS = 3;
 
@@ -59,27 +59,47 @@ export function fixView(scene: Scene, fix: Fix): FixView {
   const { items, total } = firstOf(fix.withheld ? [] : changesOf(fix), MOST_DIFFS);
   const diffs = items.map(({ object, patch }) => {
     const before = scene.manifestOf(object);
-    return { object, lines: diffOf(masked(before), masked(patched(before, patch))) };
+    return { object, ...underPath(changesIn(diffOf(masked(before), masked(patched(before, patch))))) };
   });
   const { summary, kind, outcome, caveats = [] } = fix;
   return { summary, kind, outcome, caveats, diffs: { items: diffs, total } };
 }
 
-/** The changed lines, under the keys that lead to them. */
 function diffOf(before: JsonObject, after: JsonObject): DiffLine[] {
   const linesOf = (json: JsonObject): string[] =>
     Object.keys(json).length > 0 ? asYaml(json).trimEnd().split("\n") : [];
-  const lines = diffArrays(linesOf(before), linesOf(after)).flatMap(({ added, removed, value }) =>
+  return diffArrays(linesOf(before), linesOf(after)).flatMap(({ added, removed, value }) =>
     value.map((text): DiffLine => ({ sign: added ? "+" : removed ? "-" : " ", text })),
   );
+}
+
+const indentOf = ({ text }: DiffLine): number => text.search(/\S/);
+
+/** The changed lines, under the keys and the names of list items that lead to them. */
+function changesIn(lines: readonly DiffLine[]): DiffLine[] {
   const kept: DiffLine[] = [];
   let depth = 0;
   for (const line of lines.toReversed()) {
-    const indent = line.text.search(/[^ -]/);
-    const isKey = indent < depth && line.text.endsWith(":");
-    if (line.sign === " " && !isKey) continue;
-    kept.push(line);
-    depth = indent;
+    if (line.sign === " " && indentOf(line) >= depth) continue;
+    if (line.sign !== " " || /:$|^ *- name: /.test(line.text)) kept.push(line);
+    depth = indentOf(line);
   }
   return kept.reverse();
+}
+
+/** The keys that hold all the lines become a path, which leaves the lines room in a narrow column. */
+function underPath(lines: readonly DiffLine[]): Pick<Diff, "path" | "lines"> {
+  const holdsRest = (line: DiffLine, at: number): boolean =>
+    line.sign === " " &&
+    /^ *\w+:$/.test(line.text) &&
+    lines.slice(at + 1).every((inner) => indentOf(inner) > indentOf(line));
+  const start = lines.findIndex((line, at) => !holdsRest(line, at));
+  const margin = Math.min(...lines.slice(start).map(indentOf));
+  return {
+    path: lines
+      .slice(0, start)
+      .map(({ text }) => text.trim().slice(0, -1))
+      .join("."),
+    lines: lines.slice(start).map(({ sign, text }) => ({ sign, text: text.slice(margin) })),
+  };
 }

@@ -9,7 +9,7 @@ import { idOfObject } from "../plan/object-id.ts";
 import { missingPods, topOwnerOf, workloadsAmong } from "../plan/workloads.ts";
 import { podsHeldBy, zoneOf } from "../what-if/usage.ts";
 import { firstOf, type Sieve, sieveOf } from "./filter.ts";
-import { type Arrivals, briefContentsOf, gaugeOf, type Load, loadsOf, MAIN_RESOURCES, tileOf } from "./nodes.ts";
+import { type Arrivals, briefContentsOf, type Load, loadsOf, MAIN_RESOURCES, roughGaugeOf, tileOf } from "./nodes.ts";
 import type { Filter, Gauge, MapView, Waiting } from "./shapes.ts";
 
 /** With more nodes than this, the map is a heat map. */
@@ -57,7 +57,7 @@ function sifted(store: Store, node: Node, { isInNamespace, isSought }: Sieve): S
 
 function gaugesOfAll(members: readonly ShownNode[]): Gauge[] {
   return MAIN_RESOURCES.map((resource, at) =>
-    gaugeOf({
+    roughGaugeOf({
       resource,
       requested: sumOf(members, ({ loads }) => loads[at]?.requested ?? 0),
       allocatable: sumOf(members, ({ loads }) => loads[at]?.allocatable ?? 0),

@@ -36,7 +36,12 @@ export function loadsOf(node: Node, pods: readonly Pod[], resources: readonly st
 
 const shareOf = ({ requested, allocatable }: Load): number => Math.round((100 * requested) / (allocatable || 1)) / 100;
 
-export function gaugeOf(load: Load): Gauge {
+/** For a zone, whose sums are too long to read. */
+export function roughGaugeOf(load: Load): Gauge {
+  return { ...gaugeOf(load), text: `${Math.round(100 * shareOf(load))}% requested` };
+}
+
+function gaugeOf(load: Load): Gauge {
   const { resource, requested, allocatable } = load;
   const text = `${formatAmount(resource, requested, Math.ceil)} of ${formatAmount(resource, allocatable)}`;
   return { resource: resourceName(resource), share: shareOf(load), text };

@@ -28,7 +28,7 @@ export class Sandbox {
     // With simulated kubelets, because the origin's may start containers.
     const cluster = origin.cluster.fork({ kubelet: undefined, recordEvents: false });
     settle(cluster, 0);
-    this.#scene = new Scene(cluster, origin.setting, origin.allDocuments());
+    this.#scene = withRefusalsOf(origin, new Scene(cluster, origin.setting, [], { amends: origin }));
     this.#rehearsal = new Rehearsal(cluster);
     cluster.store.follow(({ resource, before, after }) => {
       if (resource === Pods) this.#rehearsal.note(before as Pod | undefined, after as Pod | undefined);
@@ -44,13 +44,21 @@ export class Sandbox {
     const rehearsal = this.#rehearsal;
     const { title, take } = prepare(this.#scene, step);
     rehearsal.forget();
-    const { scene = this.#scene, troubles = [] } = take(rehearsal);
-    settle(scene.cluster, HORIZON);
-    this.#scene = scene;
+    const { scene, troubles = [] } = take(rehearsal);
+    settle(rehearsal.cluster, HORIZON);
+    if (scene) this.#scene = withRefusalsOf(this.#scene, scene);
     for (const { last } of rehearsal.fates().filter(hasArrived)) this.arrivals.add(last?.metadata.uid ?? "");
     this.steps.push(step);
     this.outcomes.push(outcomeOf(rehearsal, title, troubles));
   }
+}
+
+/** A manifest stays refused until a step changes it. */
+function withRefusalsOf(earlier: Scene, later: Scene): Scene {
+  later.refusals.push(
+    ...earlier.refusals.filter(({ document }) => later.documentOf(later.idOf(document)) === document),
+  );
+  return later;
 }
 
 const hasArrived = ({ first, last }: Fate): boolean => !first?.spec.nodeName && Boolean(last?.spec.nodeName);

@@ -92,12 +92,19 @@ export interface DiffLine {
   readonly text: string;
 }
 
+export interface Diff {
+  readonly object: ObjectId;
+  /** Where the lines stand: `spec.template.spec`. */
+  readonly path: string;
+  readonly lines: readonly DiffLine[];
+}
+
 export interface FixView {
   readonly summary: string;
   readonly kind: FixKind;
   readonly outcome: string;
   readonly caveats: readonly string[];
-  readonly diffs: Some<{ readonly object: ObjectId; readonly lines: readonly DiffLine[] }>;
+  readonly diffs: Some<Diff>;
 }
 
 /** What one node says to a pod: its reasons, or else its scores. */

@@ -109,18 +109,25 @@ test("a drain tells of the pod that would be lost", () => {
   expect(JSON.stringify(outcomes[0].parts)).toContain("default/lone has no controller");
 });
 
+test("a refused manifest stays refused until an edit mends it", () => {
+  const scene = ofFiles(deployment("web", 1, {}, { selector: { matchLabels: { app: "wbe" } } }));
+  const sandbox = after(scene, "label Node/node-1 disk=ssd");
+  expect(circuitsOf(sandbox.scene, NO_FILTER).items[0].workload.fault).toContain("app=web, not app=wbe");
+  sandbox.take(`edit ${WEB} [{"op":"replace","path":"/spec/selector/matchLabels/app","value":"web"}]`);
+  expect(sandbox.scene.refusals).toEqual([]);
+  expect(sandbox.outcomes[1].remark).toBe("1 pod is placed");
+});
+
 test("no diff shows an environment value", () => {
   const scene = ofFiles(deployment("web", 1, { containers }));
   const fix = { summary: "", object: WEB, patch: [{ op: "remove", path: "/spec/template/spec/containers/0/env" }] };
-  const lines = fixView(scene, fix).diffs.items[0].lines.map(({ sign, text }) => sign + text.trim());
-  expect(lines).toEqual([
-    " spec:",
-    " template:",
-    " spec:",
-    " containers:",
-    "-env:",
-    "-- name: PASSWORD",
-    "-value: <hidden>",
+  const [{ path, lines }] = fixView(scene, fix).diffs.items;
+  expect(path).toBe("spec.template.spec.containers");
+  expect(lines.map(({ sign, text }) => sign + text)).toEqual([
+    " - name: app",
+    "-  env:",
+    "-    - name: PASSWORD",
+    "-      value: <hidden>",
   ]);
 });
 

@@ -19,6 +19,6 @@ export function planPage(plan: Plan, scene: Scene): string {
   });
   const gravest = plan.findings[0]?.severity ?? "note";
   const verdict: Card = { mark: gravest === "note" ? "good" : gravest, title: verdictOf(plan), parts: [] };
-  const report = reportOf(scene, { title: "berth plan", verdict, cards: plan.findings.map(cardOf) }, plan.notes);
+  const report = reportOf(scene, { title: "plan", verdict, cards: plan.findings.map(cardOf) }, plan.notes);
   return reportPageOf(report, stripVTControlCharacters(textOf(plan)));
 }

@@ -41,6 +41,6 @@ export function survivalPage(survival: Survival, scene: Scene, notes: readonly s
   });
   const { mark, text: title, scope, sampled } = describeSurvival(survival);
   const verdict: Card = { mark, title, remark: scope, parts: sampled.map((text) => ({ text })) };
-  const report = reportOf(scene, { title: "berth survive", verdict, cards: survival.results.map(cardOf) }, notes);
+  const report = reportOf(scene, { title: "survive", verdict, cards: survival.results.map(cardOf) }, notes);
   return reportPageOf(report, stripVTControlCharacters(survivalLines(survival, false).join("\n")));
 }

@@ -40,7 +40,7 @@ export class Desk {
         source.refresh?.();
         return { title: source.title, version: this.#version(), problem: source.problem };
       },
-      overview: () => overviewOf(scene, [...refusalsIn(source.scene), ...source.notes], sandbox?.outcomes),
+      overview: () => overviewOf(scene, [...refusalsIn(scene), ...source.notes], sandbox?.outcomes),
       map: () => mapOf(scene.cluster, filter, sandbox?.arrivals),
       wiring: () => circuitsOf(scene, filter),
       inspection: () => inspect(scene, id, sandbox?.arrivals),

@@ -41,7 +41,7 @@ export function pageOf(): string {
 export function reportPageOf(report: Report, text: string): string {
   const data = JSON.stringify(report).replaceAll("<", "\\u003c");
   return documentOf(
-    `<meta http-equiv="Content-Security-Policy" content="${POLICY}">\n<title>${escaped(report.title)}</title>`,
+    `<meta http-equiv="Content-Security-Policy" content="${POLICY}">\n<title>${escaped(report.title)} · Berth</title>`,
     `<pre id="text">${escaped(text)}</pre>\n<script type="application/json" id="report">${data}</script>`,
   );
 }

@@ -66,9 +66,12 @@ export async function serveDashboard(source: Source, port = 0): Promise<Dashboar
     const { status, headers, body } = await replyTo(request).catch(refusalFor);
     response.writeHead(status, { ...HEADERS, ...headers }).end(body);
   });
-  await once(server.listen(port, HOST), "listening").catch((error: NodeJS.ErrnoException) => {
-    throw new UserError(`the dashboard cannot use port ${port} (${error.code}); leave the port out for any free one`);
-  });
+  try {
+    await once(server.listen(port, HOST), "listening");
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new UserError(`the dashboard cannot use port ${port} (${code}); leave the port out for any free one`);
+  }
   return {
     url: `http://${HOST}:${(server.address() as AddressInfo).port}/#token=${token}`,
     async close() {
