@@ -141,11 +141,12 @@ const CURES: readonly (readonly [RegExp, (mistake: Invalid, captured: string) =>
   [
     /(?:RFC 1123|DNS-1035|must contain only alpha-numeric)/,
     (mistake) => {
-      const name = `${at(mistake, mistake.path)}`
+      const written = `${at(mistake, mistake.path)}`;
+      const name = written
         .toLowerCase()
         .replace(/[^-a-z\d]+/g, "-")
         .replace(/^-+|-+$/g, "");
-      return [setting(mistake, "correction", mistake.path, name)];
+      return [setting(mistake, /^[-\w. ]+$/.test(written) ? "correction" : "adjustment", mistake.path, name)];
     },
   ],
   [

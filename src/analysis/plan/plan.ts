@@ -1,7 +1,7 @@
 import { Nodes } from "../../api/generated/resources.ts";
 import { keyOf } from "../../api/object.ts";
 import { compareText, distinct, entryOf } from "../../base/collections.ts";
-import { Random } from "../../base/random.ts";
+
 import { stopWaiting } from "../../scheduler/waiting-room.ts";
 import { Baseline } from "../findings/baseline.ts";
 import {
@@ -20,7 +20,7 @@ import { withoutSecrets } from "../findings/secrets.ts";
 import { searchFixes } from "../fixes/search.ts";
 import { byAmending, byReplaying, type Replay } from "../fixes/trial.ts";
 import { idOfObject } from "./object-id.ts";
-import { play } from "./play.ts";
+import { play, reseed } from "./play.ts";
 import { type Plan, summarizeRefusal, summarizeService, summarizeWorkload } from "./report.ts";
 import type { Scene } from "./scene.ts";
 import { type PlanInputs, type Start, startOf } from "./start.ts";
@@ -114,7 +114,7 @@ function findingsOf(
 function tryOtherSeeds({ cluster, setting, documents, base }: Start, scene: Scene, seeds: number): void {
   for (let offset = 1; offset <= seeds; offset++) {
     cluster.trial(() => {
-      cluster.random.restore(new Random((cluster.options.seed ?? 1) + offset).save());
+      reseed(cluster, `plan ${offset}`);
       for (const { id, pending } of everythingIn(play(cluster, setting, documents, base)).workloads) {
         entryOf(scene.pendingWithOtherSeeds, id, () => []).push(pending.length);
       }

@@ -5,6 +5,7 @@ import { isReady } from "../../api/pod-state.ts";
 import { isOf } from "../../api/resource.ts";
 import { HOUR } from "../../base/clock.ts";
 import { valueAt } from "../../base/json.ts";
+import { Random } from "../../base/random.ts";
 import type { ControlPlane } from "../../cluster/control-plane.ts";
 import type { Document } from "../../cluster/document.ts";
 import { type Loaded, load } from "../../cluster/load.ts";
@@ -25,6 +26,15 @@ const STEPS_PER_OBJECT = 50;
 export function settle(cluster: ControlPlane, horizon: number, podsToCome = 0): boolean {
   const size = cluster.store.count(Pods) + cluster.store.count(Nodes) + podsToCome;
   return cluster.settle({ horizon, maxSteps: STEPS_AT_LEAST + STEPS_PER_OBJECT * size });
+}
+
+/** Makes the cluster break its ties in another way, which depends only on its seed and on the occasion. */
+export function reseed({ random, options }: ControlPlane, occasion: string): void {
+  const seed = [...occasion].reduce(
+    (hash, letter) => (Math.imul(hash, 31) + letter.charCodeAt(0)) >>> 0,
+    options.seed ?? 1,
+  );
+  random.restore(new Random(seed).save());
 }
 
 /** Whether time alone could bring a workload further, because its pods start or count as available only after a while. */

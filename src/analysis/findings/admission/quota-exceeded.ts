@@ -39,8 +39,9 @@ function raising({ namespace, workload }: Mistake, name: string, excess: readonl
   return remedy("concession", summary, idOf(ResourceQuotas.kind, { namespace, name }), ...edits);
 }
 
-const sideOf = (charge: string): "limits" | "requests" => (charge.startsWith("limits.") ? "limits" : "requests");
-const resourceOf = (charge: string): string => charge.replace(/^(limits|requests)\./, "");
+/** Of a name under which a quota counts, such as `limits.cpu`. */
+export const sideOf = (charge: string): "limits" | "requests" => (charge.startsWith("limits.") ? "limits" : "requests");
+export const resourceOf = (charge: string): string => charge.replace(/^(limits|requests)\./, "");
 
 function askingLess(
   mistake: Mistake,

@@ -8,6 +8,8 @@ import { describedBy, groundsOf } from "../mistakes.ts";
 import { cited } from "../phrases.ts";
 import type { Rule } from "../rule.ts";
 
+import { resourceOf, sideOf } from "./quota-exceeded.ts";
+
 const MODEST: Readonly<Record<string, string>> = { cpu: "100m", memory: "128Mi" };
 
 const roleOf = ({ name, path }: WrittenContainer): string =>
@@ -26,8 +28,7 @@ export const quotaNeedsResources: Rule = {
       account() {
         const containers = containersIn(describedBy(mistake));
         const gaps = grounds.missing.flatMap(({ resource: charge, containers: names }) => {
-          const side = charge.startsWith("limits.") ? "limits" : "requests";
-          const resource = charge.replace(/^\w+\./, "");
+          const [side, resource] = [sideOf(charge), resourceOf(charge)];
           const ofOthers = containers.map((each) => each.amount(side, resource)).find(Boolean);
           return containers
             .filter(({ name }) => names.includes(name))

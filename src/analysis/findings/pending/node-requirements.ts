@@ -34,7 +34,9 @@ function labelsDemanded({ spec }: Workload): string[] {
 }
 
 function companyDemanded(workload: Workload): string[] {
-  const { kind, desired, spec, labels } = workload;
+  const { kind, desired, labels, running, pending } = workload;
+  // With hostNetwork, ports become host ports only in the pod.
+  const { spec } = running[0] ?? pending[0] ?? workload;
   const apart = termsOf(workload, "podAntiAffinity").filter(
     ({ term, isRequired }) => isRequired && matches(selectorOf(term.labelSelector), labels),
   );

@@ -11,7 +11,7 @@ import { countFeasibleNodes } from "../../../scheduler/explain.ts";
 import type { Store } from "../../../store/store.ts";
 import { nodesByValue } from "../../fixes/placement/node-labels.ts";
 import { REQUIRED } from "../../fixes/placement/terms.ts";
-import { HORIZON, settle, waitsForTime } from "../../plan/play.ts";
+import { HORIZON, reseed, settle, waitsForTime } from "../../plan/play.ts";
 import type { Scene } from "../../plan/scene.ts";
 import { type Workload, workloadOf } from "../../plan/workloads.ts";
 
@@ -90,12 +90,14 @@ const rosterOf = (workload: Workload | undefined): string | undefined =>
 
 /** Does as `kubectl rollout restart`, lets `look` see the workload afterwards, and undoes it all. */
 export function afterRestart<Result>(
-  { object }: Workload,
+  { id, object }: Workload,
   { cluster }: Scene,
   look: (after: Workload) => Result,
 ): Result | undefined {
   const stored = (): Deployment => cluster.api.get(Deployments, object.metadata);
   return cluster.trial(() => {
+    // So an unrelated change leaves the rehearsal as it was in the base.
+    reseed(cluster, id);
     if (
       attempt(() => cluster.api.update(Deployments, restarted(stored(), cluster.clock.timestamp()))) instanceof ApiError
     )

@@ -21,7 +21,7 @@ import { isTrouble } from "./taints.ts";
 import { REQUIRED } from "./terms.ts";
 
 /** The greatest request with which all the workload's pods would fit on the nodes that lack only room. */
-function greatestRequest({ workload, verdicts }: Stuck, { resource, wanted }: ReasonOf<"resource">): number {
+function greatestRequest({ workload, pod, verdicts }: Stuck, { resource, wanted }: ReasonOf<"resource">): number {
   const own = groupBy(workload.running, ({ spec }) => spec.nodeName);
   const all = verdicts.flatMap(({ node, reasons }) => {
     const lack = reasons.find((each) => each.rule === "resource" && each.resource === resource);
@@ -31,7 +31,7 @@ function greatestRequest({ workload, verdicts }: Stuck, { resource, wanted }: Re
   const isOneEach =
     workload.kind === DaemonSets.kind ||
     workload.spec.affinity?.podAntiAffinity?.[REQUIRED] ||
-    hostPortsOf(workload.spec).length > 0;
+    hostPortsOf(pod.spec).length > 0;
   const toCome = workload.kind === DaemonSets.kind ? 1 : workload.pending.length + missingPods(workload);
   // No more nodes than pods are needed, so the roomiest will do.
   const rooms = [
