@@ -36,6 +36,12 @@ interface Verdict {
   readonly sequels: readonly Candidate[];
 }
 
+interface Cure {
+  readonly candidate: Candidate;
+  readonly fix: Fix;
+  readonly isPartial: boolean;
+}
+
 const MOST_REMEDIES = 3;
 
 export function searchFixes(search: Search, problem: Problem, remedies: readonly Remedy[]): Fix[] {
@@ -51,35 +57,31 @@ export function searchFixes(search: Search, problem: Problem, remedies: readonly
   };
   for (const remedy of remedies) extended(undefined, remedy, problem, search.scene).forEach(offer);
 
-  const cures: { candidate: Candidate; fix: Fix; isPartial: boolean }[] = [];
-  const whole = (): typeof cures => cures.filter(({ isPartial }) => !isPartial);
+  const cures: Cure[] = [];
+  const whole = (): Cure[] => cures.filter(({ isPartial }) => !isPartial);
   for (let trials = 0; trials < search.mostTrials && whole().length < search.mostFixes; ) {
     const candidate = queue.pop();
     if (!candidate) break;
     if (whole().some((cure) => includes(candidate, cure.candidate))) continue;
     const { fix, isPartial = false, sequels } = judge(search, problem, candidate);
-    trials += isCorrection(candidate) ? 0.5 : 1;
+    trials++;
     if (fix) cures.push({ candidate, fix, isPartial });
     sequels.forEach(offer);
   }
+  return worthShowing(cures).slice(0, search.mostFixes);
+}
 
+function worthShowing(cures: readonly Cure[]): Fix[] {
   const isTied = (candidate: Candidate): boolean =>
     candidate.remedies.some(({ isGuess }) => isGuess) ||
     cures.some((other) => other.candidate !== candidate && other.candidate.cost === candidate.cost);
   // A correction is worth making even when it only uncovers the next problem. Anything else is, for lack of better.
-  const isWorthIt = ({ candidate, isPartial }: (typeof cures)[number]): boolean =>
-    !isPartial ||
-    !whole().some((cure) => !isCorrection(candidate) || (isCorrection(cure.candidate) && !isTied(cure.candidate)));
-  const shown = cures
-    .filter(isWorthIt)
-    .filter(
-      (cure, _, all) =>
-        !all.some(
-          (other) => other !== cure && other.isPartial === cure.isPartial && includes(cure.candidate, other.candidate),
-        ),
-    );
-  return shown
-    .slice(0, search.mostFixes)
+  const outdoes = (other: Cure, { candidate, isPartial }: Cure): boolean =>
+    other.isPartial === isPartial
+      ? other.candidate !== candidate && includes(candidate, other.candidate)
+      : isPartial && (!isCorrection(candidate) || (isCorrection(other.candidate) && !isTied(other.candidate)));
+  return cures
+    .filter((cure) => !cures.some((other) => outdoes(other, cure)))
     .map(({ candidate, fix }) => (isTied(candidate) ? { ...fix, tied: true } : fix));
 }
 

@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, chmodSync, constants,, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import type { PatchStep } from "../../analysis/findings/finding.ts";
 import { patched, pointerOf } from "../../analysis/fixes/edits.ts";
 import { jsonEqual } from "../../base/json.ts";
@@ -90,8 +90,9 @@ export class ManifestFile {
     });
   }
 
-  /** Throws UserError if somebody else has written the file since it was opened. */
-  checkUntouched(): void {
+  /** Throws UserError if the file is read-only, or somebody else has written it since it was opened. */
+  checkWritable(): void {
+    orInputError(this.path, () => accessSync(this.path, constants.W_OK));
     if (!orInputError(this.path, () => readFileSync(this.path)).equals(this.#bytes)) {
       throw new UserError(`${this.path} changed while Berth was at work, so no file was written`);
     }

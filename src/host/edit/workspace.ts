@@ -83,7 +83,7 @@ export class Workspace {
   }
 
   save(): void {
-    for (const file of this.#files.values()) file.checkUntouched();
+    for (const file of this.#files.values()) file.checkWritable();
     for (const file of this.#files.values()) file.save();
   }
 }
