@@ -75,7 +75,7 @@ export function VerdictLines({
       </summary>
       {scale.rules.map((rule, at) => (
         <small key={rule}>
-          <span>{rule}</span> {scores[at]}
+          <span class="rule">{rule}</span> {scores[at]}
         </small>
       ))}
     </details>

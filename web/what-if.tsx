@@ -184,7 +184,7 @@ export function Outcomes({
     <section class="what-if" aria-label="What-if">
       <header>
         <h2>What-if</h2>
-        <small>This is a fork. Your cluster and your files are untouched.</small>
+        <small>On a fork: nothing real changes.</small>
         <button type="button" class="action" onClick={() => go({ do: steps.slice(0, -1) })}>
           Undo
         </button>

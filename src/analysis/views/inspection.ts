@@ -1,4 +1,4 @@
-import { Nodes } from "../../api/generated/resources.ts";
+import { Nodes, Pods } from "../../api/generated/resources.ts";
 import type { KubeObject } from "../../api/object.ts";
 import { templatePathOf } from "../../api/pod-template.ts";
 import { isOf } from "../../api/resource.ts";
@@ -11,7 +11,7 @@ import { type GroupSummary, groupNodes } from "../explain/groups.ts";
 import { describeJudgement, totalOf } from "../explain/verdict.ts";
 import { idOfObject } from "../plan/object-id.ts";
 import type { Scene } from "../plan/scene.ts";
-import { topOwnerOf } from "../plan/workloads.ts";
+import { missingPods, topOwnerOf, workloadOf } from "../plan/workloads.ts";
 import { type Arrivals, nodeView } from "./nodes.ts";
 import type { Detail, Inspection, ObjectId, PodView, Verdict } from "./shapes.ts";
 
@@ -22,6 +22,13 @@ export function inspect(scene: Scene, id: ObjectId, arrivals: Arrivals = new Set
   const object = scene.stored(id)?.object;
   if (object && isOf(Nodes, object)) return nodeView(scene.cluster.store, object, arrivals);
   return object && templatePathOf(object) ? podView(scene.cluster, object) : { type: "absent", id };
+}
+
+/** Whether `inspect` may have to ask admission for a pod that does not exist. */
+export function needsAdmission(scene: Scene, id: ObjectId): boolean {
+  const object = scene.stored(id)?.object;
+  const workload = object && !isOf(Pods, object) ? workloadOf(scene.cluster.store, object) : undefined;
+  return workload?.pending.length === 0 && (workload.running.length === 0 || missingPods(workload) > 0);
 }
 
 export function detailOf({ count, nodes, causes }: GroupSummary): Detail {

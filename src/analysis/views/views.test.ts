@@ -9,7 +9,7 @@ import { Scene } from "../plan/scene.ts";
 import { setStage } from "../what-if/rehearsal.ts";
 import { circuitsOf } from "./circuits.ts";
 import { NO_FILTER } from "./filter.ts";
-import { inspect } from "./inspection.ts";
+import { inspect, needsAdmission } from "./inspection.ts";
 import { fixView, patchOfEdit, yamlOf } from "./manifests.ts";
 import { mapOf } from "./map.ts";
 import { Sandbox } from "./sandbox.ts";
@@ -163,6 +163,7 @@ test("filters find nodes by their own names and labels, and by their pods'", () 
 test("a workload whose pods are refused waits too, and says why", () => {
   const scene = ofCluster(deployment("web", 2, { priorityClassName: "gone" }));
   expect(mapOf(scene.cluster, NO_FILTER).waiting.items).toEqual([{ id: WEB, text: "2 not created" }]);
+  expect(needsAdmission(scene, WEB)).toBe(true);
   expect(inspect(scene, WEB).notes.join()).toContain("no PriorityClass with name gone");
 });
 

@@ -1,6 +1,6 @@
 import type { Scene } from "../../analysis/plan/scene.ts";
 import { circuitsOf } from "../../analysis/views/circuits.ts";
-import { inspect } from "../../analysis/views/inspection.ts";
+import { inspect, needsAdmission } from "../../analysis/views/inspection.ts";
 import { fixView, patchOfEdit, yamlOf } from "../../analysis/views/manifests.ts";
 import { mapOf } from "../../analysis/views/map.ts";
 import { overviewOf, refusalsIn } from "../../analysis/views/overview.ts";
@@ -35,6 +35,8 @@ export class Desk {
     };
     const sandbox = steps.length > 0 && question !== "pulse" ? this.#sandboxAfter(steps) : undefined;
     const { scene } = sandbox ?? source;
+    // Whatever tries a write does so on a fork, where it can start no container and call no webhook.
+    const forked = (): Scene => this.#sandboxAfter(steps).scene;
     const answerers: Answerers = {
       pulse: () => {
         source.refresh?.();
@@ -43,9 +45,8 @@ export class Desk {
       overview: () => overviewOf(scene, [...refusalsIn(scene), ...source.notes], sandbox?.outcomes),
       map: () => mapOf(scene.cluster, filter, sandbox?.arrivals),
       wiring: () => circuitsOf(scene, filter),
-      inspection: () => inspect(scene, id, sandbox?.arrivals),
-      // Fixes are tried on a fork, where no trial can start a container or call a webhook.
-      fixes: () => fixViews(this.#sandboxAfter(steps).scene, id),
+      inspection: () => inspect(needsAdmission(scene, id) ? forked() : scene, id, sandbox?.arrivals),
+      fixes: () => fixViews(forked(), id),
       yaml: () => yamlOf(scene, id),
       edit: () => stepOfEdit(scene, id, query.get("yaml") ?? ""),
     };
