@@ -1,4 +1,14 @@
-import { accessSync, chmodSync, constants,, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import type { PatchStep } from "../../analysis/findings/finding.ts";
 import { patched, pointerOf } from "../../analysis/fixes/edits.ts";
 import { jsonEqual } from "../../base/json.ts";
