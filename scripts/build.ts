@@ -1,7 +1,6 @@
 // Makes dist/: the program as one script with its bytecode, the two launchers, and the library.
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { BYTECODE_FILE, PROGRAM_FILE } from "../src/cli/program-script.ts";
 import { descriptions } from "./descriptions.ts";
@@ -34,7 +33,6 @@ async function textOf(entryPoint: string, options: BuildOptions): Promise<string
 const GATEWAY_PROGRAM = JSON.stringify(
   await textOf("src/host/containers/gateway-program.ts", { ...FOR_NODE, minify: true }),
 );
-const COMMAND_NAMES = JSON.stringify(readdirSync("src/cli/commands").map((file) => basename(file, ".ts")));
 const WITH_ENGINE: BuildOptions = { ...FOR_NODE, external: ["libsql"], plugins: [jsonAsText, descriptions] };
 
 rmSync("dist", { recursive: true, force: true });
@@ -51,7 +49,7 @@ await Promise.all([
     outfile: `dist/${PROGRAM_FILE}`,
     banner: { js: "(function (require, programUrl) {" },
     footer: { js: "})" },
-    define: { COMMAND_NAMES, GATEWAY_PROGRAM, ...(await pageDefines()), "import.meta.url": "programUrl" },
+    define: { GATEWAY_PROGRAM, ...(await pageDefines()), "import.meta.url": "programUrl" },
     supported: { "dynamic-import": false },
   }),
   build({

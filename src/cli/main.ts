@@ -4,10 +4,8 @@ import { ApiError } from "../api/errors.ts";
 import { KUBERNETES_VERSION } from "../api/well-known.ts";
 import { UserError } from "../base/user-error.ts";
 import { EXIT } from "./exit-status.ts";
+import { OVERVIEW } from "./overview.ts";
 import { printable } from "./terminal.ts";
-
-/** The names of the files in commands/, which the build fills in. */
-declare const COMMAND_NAMES: readonly string[];
 
 /** Each file in commands/ exports the function that adds its command. */
 interface CommandModule {
@@ -21,12 +19,16 @@ async function main(): Promise<void> {
     .showSuggestionAfterError()
     .exitOverride();
   // Only the command that was asked for is loaded, which keeps the start quick.
-  const asked = COMMAND_NAMES.filter((name) => name === process.argv[2] && name !== "completion");
-  for (const name of asked.length > 0 ? asked : COMMAND_NAMES) {
+  const all = Object.entries(OVERVIEW).flatMap(([group, commands]) =>
+    Object.entries(commands).map(([name, summary]) => ({ group, name, summary })),
+  );
+  const asked = all.filter(({ name }) => name === process.argv[2] && name !== "completion");
+  for (const { group, name, summary } of asked.length > 0 ? asked : all) {
     const command: CommandModule = await import(`./commands/${name}.ts`);
-    command.register(program);
+    command.register(program.commandsGroup(group));
+    program.commands.at(-1)?.summary(summary);
   }
-  await program.parseAsync();
+  await program.helpCommand("help [command]", "show a command's options").parseAsync();
 }
 
 function report(error: unknown): void {

@@ -15,7 +15,6 @@ const SCRIPTS: Readonly<Record<string, (places: readonly Place[]) => string>> = 
 export function register(program: Command): void {
   program
     .command("completion")
-    .summary("print a shell's completion script")
     .description("Print a completion script. In ~/.bashrc: source <(berth completion bash)")
     .addArgument(new Argument("<shell>").choices(Object.keys(SCRIPTS)))
     .action((shell: string) => console.log(SCRIPTS[shell]?.(placesUnder(program, []))));

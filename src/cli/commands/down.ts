@@ -5,7 +5,6 @@ import { kubeconfigMeant, type OwnClusterFlags } from "../own-cluster.ts";
 export function register(program: Command): void {
   program
     .command("down")
-    .summary("stop a cluster")
     .description("Stop a cluster that berth up runs. Its objects are gone, unless it has a --data file.")
     .argument("[name]", "the cluster's name (default: default)")
     .option("--kubeconfig <file>", "the kubeconfig that berth up wrote")

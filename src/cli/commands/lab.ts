@@ -22,7 +22,6 @@ const ACTIONS = {
 export function register(program: Command): void {
   const lab = program
     .command("lab")
-    .summary("exercises that check your work")
     .description("Exercises on labels, Services and placement. You work with kubectl, and Berth checks the result.");
   const add = (name: string, description: string): Command =>
     lab

@@ -27,7 +27,6 @@ interface Flags {
 export function register(program: Command): void {
   program
     .command("schedule")
-    .summary("be the scheduler of a real cluster")
     .description(
       "Place the pods of a real cluster that ask for this scheduler. In a pod, it uses the pod's credentials.",
     )

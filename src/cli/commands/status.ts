@@ -14,7 +14,6 @@ interface StatusFlags {
 export function register(program: Command): void {
   program
     .command("status")
-    .summary("list the clusters that run")
     .description("List the clusters that berth up runs. The exit status is 1 when none of them does.")
     .argument("[name]", "only this cluster")
     .option("--kubeconfig <file>", "only the cluster of this kubeconfig")

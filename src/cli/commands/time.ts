@@ -5,7 +5,6 @@ import { addOwnClusterFlags, type OwnClusterFlags, steer } from "../own-cluster.
 
 export function register(program: Command): void {
   addOwnClusterFlags(program.command("time"))
-    .summary("show a cluster's time, or jump ahead")
     .description("Show the time in a cluster that berth up runs, or jump ahead, with all that happens on the way.")
     .argument("[duration]", "how far to jump: 90s, 5m, 1h30m, 7d", duration)
     .action(async (ms: number | undefined, flags: OwnClusterFlags) => {

@@ -14,7 +14,6 @@ const HIGHEST_SPEED = 10_000;
 export function register(program: Command): void {
   const command = program
     .command("up")
-    .summary("start a cluster that kubectl and helm can use")
     .description(
       "Start a cluster on 127.0.0.1. After --, run a command against it and exit with that command's status.",
     )
