@@ -8,7 +8,9 @@ import { changesOf, type Fix, type ObjectId } from "./finding.ts";
 
 export function isSecretAt(object: ObjectId, path: JsonPath): boolean {
   if (object.startsWith(`${Secrets.kind}/`)) return !["apiVersion", "kind", "metadata", "type"].includes(`${path[0]}`);
-  return path.includes("env") && !["name", "valueFrom"].some((field) => path.includes(field, path.indexOf("env")));
+  // `env` is a common label too.
+  const at = path.findIndex((step, at) => step === "env" && !/(labels|selector|annotations)$/i.test(`${path[at - 1]}`));
+  return at >= 0 && !["name", "valueFrom"].some((field) => path.includes(field, at));
 }
 
 /** The fix, without its patches if they would show such a value. */
@@ -16,7 +18,8 @@ export function withoutSecrets(fix: Fix): Fix {
   const shows = changesOf(fix).some(({ object, patch }) =>
     patch.some(
       (step) =>
-        "value" in step && (isSecretAt(object, pathOf(step.path)) || JSON.stringify(step.value).includes('"env":')),
+        "value" in step &&
+        (isSecretAt(object, pathOf(step.path)) || /"env":([[{]|"[^"]*=)/.test(JSON.stringify(step.value))),
     ),
   );
   return shows ? { ...fix, patch: [], also: undefined, withheld: true } : fix;

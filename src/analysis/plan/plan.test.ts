@@ -92,6 +92,11 @@ test("no report holds an environment value or a Secret's data", () => {
   expect(plan.findings.map(({ fixes }) => fixes[0].withheld)).toEqual([true, true, true]);
 });
 
+test("a label named env is no secret", () => {
+  const { findings } = planOf([node("n1", { env: "prod" }), web({ nodeSelector: { env: "Prod" } })]);
+  expect(findings[0].fixes[0].patch).toMatchObject([{ value: "prod" }]);
+});
+
 describe("against a base", () => {
   const broken = deployment("old", 1, { nodeSelector: { disk: "none" } });
 

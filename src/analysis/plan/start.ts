@@ -52,8 +52,9 @@ export function startOf(inputs: PlanInputs): Start {
   const cluster = new ControlPlane(options);
   const all = [...base, ...documents];
   const nodes = all.filter(isNode);
-  const nodesAreAssumed = nodes.length === 0;
-  if (nodes.every(({ source }) => source.type === "given") && !all.some(setsDefaultClass))
+  const isDumped = base.some(({ source }) => source.type === "cluster" || source.type === "snapshot");
+  const nodesAreAssumed = nodes.length === 0 && !isDumped;
+  if (!isDumped && nodes.every(({ source }) => source.type === "given") && !all.some(setsDefaultClass))
     addDefaultStorageClass(cluster);
   if (nodesAreAssumed) load(cluster, documentsOfPools([ASSUMED]));
 
