@@ -2,12 +2,13 @@
 import { diffArrays } from "diff";
 import jsonPatch from "fast-json-patch";
 import { dump } from "js-yaml";
-import { isJsonObject, type JsonObject, valueAt } from "../../base/json.ts";
+import { mapValues } from "../../base/collections.ts";
+import { isJsonObject, type JsonObject, type JsonPath, valueAt } from "../../base/json.ts";
 import { UserError } from "../../base/user-error.ts";
-import { type Document, documentOf, type Manifest } from "../../cluster/document.ts";
+import { type Document, documentOf } from "../../cluster/document.ts";
 import { changesOf, type Fix, type PatchStep } from "../findings/finding.ts";
-import { secretPathsIn } from "../findings/secrets.ts";
-import { patched, pointerOf } from "../fixes/edits.ts";
+import { isSecretAt } from "../findings/secrets.ts";
+import { patched } from "../fixes/edits.ts";
 import { titleOf } from "../plan/object-id.ts";
 import type { Scene } from "../plan/scene.ts";
 import { redactor } from "../snapshot/redact.ts";
@@ -24,19 +25,26 @@ export function currentDocument(scene: Scene, id: ObjectId): Document {
   return document;
 }
 
-/** Unlike a snapshot's redaction, this finds the values that stand in the wrong place too. */
-function masked(json: JsonObject): JsonObject {
-  const hide = secretPathsIn(json as Manifest).filter((path) => valueAt(json, path) !== undefined);
-  return patched(
-    json,
-    hide.map((path) => ({ op: "replace", path: pointerOf(path), value: "<hidden>" })),
-  );
+/**
+ * Hides each value that a snapshot would not hold as it is: the private ones, and those of unknown fields, one of which
+ * may be a misspelt `env`. It is read as the type of `like`, which a fix may have brought up to date.
+ */
+function masked(json: JsonObject, like: JsonObject = json): JsonObject {
+  const manifest = { ...json, apiVersion: `${like.apiVersion}`, kind: `${like.kind}` };
+  const redacted = redactor()(manifest) ?? manifest;
+  const copy = (value: unknown, path: JsonPath): unknown => {
+    if (Array.isArray(value)) return value.map((item, at) => copy(item, [...path, at]));
+    if (isJsonObject(value)) return mapValues(value, (inner, key) => copy(inner, [...path, key]));
+    const isPublic = valueAt(redacted, path) === value && !isSecretAt(`${manifest.kind}/`, path);
+    return isPublic || value === undefined || path[0] === "apiVersion" || path[0] === "kind" ? value : "<hidden>";
+  };
+  return mapValues(json, (value, key) => copy(value, [key]));
 }
 
 function editable(scene: Scene, id: ObjectId): JsonObject {
-  const redacted = redactor()(currentDocument(scene, id).json);
-  if (!redacted) throw new UserError(`${titleOf(id)} has no part in placement, and is not shown`);
-  const { status, ...shown } = masked(redacted);
+  const { json } = currentDocument(scene, id);
+  if (!redactor()(json)) throw new UserError(`${titleOf(id)} has no part in placement, and is not shown`);
+  const { status, ...shown } = masked(json);
   const given = isJsonObject(shown.metadata) ? shown.metadata : {};
   const { uid, resourceVersion, generation, creationTimestamp, managedFields, ...metadata } = given;
   const { apiVersion, kind } = shown;
@@ -59,7 +67,8 @@ export function fixView(scene: Scene, fix: Fix): FixView {
   const { items, total } = firstOf(fix.withheld ? [] : changesOf(fix), MOST_DIFFS);
   const diffs = items.map(({ object, patch }) => {
     const before = scene.manifestOf(object);
-    return { object, ...underPath(changesIn(diffOf(masked(before), masked(patched(before, patch))))) };
+    const after = patched(before, patch);
+    return { object, ...underPath(changesIn(diffOf(masked(before, after), masked(after)))) };
   });
   const { summary, kind, outcome, caveats = [] } = fix;
   return { summary, kind, outcome, caveats, diffs: { items: diffs, total } };

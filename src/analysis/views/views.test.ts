@@ -131,6 +131,17 @@ test("no diff shows an environment value", () => {
   ]);
 });
 
+test.each([
+  { op: "move", from: "/spec/template/spec/containers/0/evn", path: "/spec/template/spec/containers/0/env" },
+  { op: "remove", path: "/spec/template/spec/containers/0/evn" },
+])("nor does the diff of a fix that does $op to a misspelt env", (step) => {
+  const [{ env: evn, ...container }] = containers;
+  const scene = ofFiles(deployment("web", 1, { containers: [{ ...container, evn }] }));
+  const shown = JSON.stringify(fixView(scene, { summary: "", object: WEB, patch: [step] })) + yamlOf(scene, WEB);
+  expect(shown).toContain("evn:");
+  expect(shown).not.toContain(PASSWORD);
+});
+
 test("the map holds each pod once, on a node or waiting", () => {
   fc.assert(
     fc.property(

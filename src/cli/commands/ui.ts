@@ -12,7 +12,6 @@ interface UiFlags extends InputFlags {
 export function register(program: Command): void {
   const command = program
     .command("ui")
-    .summary("show files, a snapshot or a cluster in the browser")
     .description("Serve the dashboard on 127.0.0.1 for files, a snapshot or a live cluster, which it only reads.");
   addInputFlags(command).option("--port <port>", "the dashboard's port (default: a free one)", wholeNumber).action(run);
 }
