@@ -68,6 +68,7 @@ test("users' text stays text", async () => {
   const [text, github, markdown] = await Promise.all(
     ["text", "github", "markdown"].map((format) => plan("web.yaml", "-o", format)),
   );
+  for (const { stdout } of [text, github, markdown]) expect(stdout).toContain("stop-commands");
   expect(text.stdout).not.toContain("\u001b");
   expect(github.stdout).not.toMatch(/^\s*::stop/m);
   expect(markdown.stdout).not.toMatch(/<b>|\[x\]/);
