@@ -6,7 +6,7 @@ import type { Clock } from "../base/clock.ts";
 import { memoizeWith } from "../base/memoize.ts";
 import { NAME } from "../kinds/columns.ts";
 import type { Column, Kind } from "../kinds/kind.ts";
-import { textOf } from "./object-text.ts";
+import { wirePrinterOf } from "./object-text.ts";
 import type { Query } from "./request-info.ts";
 
 const META = "meta.k8s.io";
@@ -59,10 +59,11 @@ type Form = Omit<Presentation, "key" | "isYaml">;
 
 function whole({ resource: { kind, apiVersion, schema }, listKind = `${kind}List` }: Kind): Form {
   const type = `{"kind":"${kind}","apiVersion":"${apiVersion}",`;
+  const textOf = wirePrinterOf(schema);
   const withoutType = (object: KubeObject): string => {
     const text = textOf(object);
     if (text.startsWith(type)) return `{${text.slice(type.length)}`;
-    return JSON.stringify({ ...object, kind: undefined, apiVersion: undefined });
+    return JSON.stringify({ ...JSON.parse(text), kind: undefined, apiVersion: undefined });
   };
   return {
     itemsField: "items",
