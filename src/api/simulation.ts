@@ -7,8 +7,8 @@ import { countedAmount } from "./pod-resources.ts";
 
 const PREFIX = "simulate.berth/";
 
-/** Marks the container statuses that a simulated kubelet wrote. */
-export const SIMULATED_IMAGE_ID = "berth://simulated";
+/** A simulated container is known by running as nobody, from no image. `kubectl describe` shows neither. */
+export const SIMULATED_USER = {};
 
 export type Metered = "cpu" | "memory";
 
@@ -105,5 +105,6 @@ export function isStarted({ status }: Pod): boolean {
 
 /** Whether a pod's state was reported by something other than a simulated kubelet, as that of a dumped pod is. */
 export function isReportedElsewhere(pod: Pod): boolean {
-  return isStarted(pod) && pod.status.containerStatuses?.[0]?.imageID !== SIMULATED_IMAGE_ID;
+  const main = pod.status.containerStatuses?.[0];
+  return isStarted(pod) && !(main?.user && !main.user.linux && !main.imageID);
 }

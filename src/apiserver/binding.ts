@@ -1,4 +1,4 @@
-import { withCondition } from "../api/conditions.ts";
+import { conditionOf, withCondition } from "../api/conditions.ts";
 import { ApiError, conflict } from "../api/errors.ts";
 import { Pods } from "../api/generated/resources.ts";
 import type { Binding, Pod } from "../api/generated/types.ts";
@@ -29,7 +29,9 @@ export function bind({ api, clock }: { api: Api; clock: Clock }, binding: Bindin
 export function boundTo(pod: Pod, nodeName: string, now: string): Pod {
   const scheduled = { type: "PodScheduled", status: "True", lastTransitionTime: now };
   const conditions = pod.status.conditions ? withCondition(pod.status.conditions, scheduled, now) : [scheduled];
-  const status = pod.status.nominatedNodeName ? { ...pod.status, nominatedNodeName: undefined } : pod.status;
+  // A preemptor keeps its nomination. That of a pod which only waited for its volumes, and never failed, is Berth's own.
+  const waited = pod.status.nominatedNodeName && !conditionOf(pod.status.conditions, "PodScheduled");
+  const status = waited ? { ...pod.status, nominatedNodeName: undefined } : pod.status;
   return { ...pod, spec: Object.assign({}, pod.spec, { nodeName }), status: Object.assign({}, status, { conditions }) };
 }
 

@@ -1,7 +1,7 @@
 import { ApiError, badRequest, InvalidError } from "../api/errors.ts";
 import { invalid } from "../api/field-error.ts";
 import { type KubeObject, withMetadata } from "../api/object.ts";
-import { isJsonObject, type JsonObject, type JsonPath } from "../base/json.ts";
+import { isJsonObject, type JsonObject, type JsonPath, jsonEqual, valueAt } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Kind, World } from "../kinds/kind.ts";
 import type { Api } from "./api.ts";
@@ -106,7 +106,10 @@ export class ClientWrite {
 
   #read(json: JsonObject, refusal?: (why: string) => ApiError): KubeObject {
     const kind = wireKindOf(this.#kind, this.#request.subresource);
-    return placedAt(readClientObject(kind, json, this.#request, refusal), this.#place);
+    const object = placedAt(readClientObject(kind, json, this.#request, refusal), this.#place);
+    // An empty list clears the managers, as one empty entry does, but does not outlive decoding.
+    const clearsManagers = jsonEqual(valueAt(json, ["metadata", "managedFields"]), []);
+    return clearsManagers ? withMetadata(object, { managedFields: [{}] }) : object;
   }
 
   /** In a PUT another uid is a failed precondition. In a patch it is a change, and a forbidden one. */

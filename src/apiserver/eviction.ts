@@ -11,6 +11,8 @@ import type { Store } from "../store/store.ts";
 import type { Api } from "./api.ts";
 import type { DeleteRequest } from "./request.ts";
 
+const BY_EVICTION = "EvictionByEvictionAPI";
+
 type Cluster = World & { readonly api: Api };
 
 const VIOLATION = "Cannot evict pod as it would violate the pod's disruption budget.";
@@ -30,14 +32,15 @@ export function evict(cluster: Cluster, name: Name, request: DeleteRequest = {})
   cluster.api.delete(Pods, name, { ...request, dryRun: true });
   if (request.dryRun) return;
   if (budget) charge(budget, pod, cluster);
-  markDisrupted(pod, "EvictionByEvictionAPI", "Eviction API: evicting", cluster);
+  markDisrupted(pod, BY_EVICTION, "Eviction API: evicting", cluster);
   cluster.api.delete(Pods, name, { ...request, preconditions: undefined });
 }
 
 /** Says on a pod why it is about to be deleted. A Job's failure policy reads this. */
 export function markDisrupted(pod: Pod, reason: string, message: string, { api, clock }: Cluster): Pod {
   if (isDeleting(pod)) return pod;
-  const condition = { type: "DisruptionTarget", status: "True", reason, message };
+  const observedGeneration = reason === BY_EVICTION ? undefined : pod.metadata.generation;
+  const condition = { type: "DisruptionTarget", observedGeneration, status: "True", reason, message };
   const conditions = withCondition(pod.status.conditions, condition, clock.timestamp());
   return api.write(Pods, { ...pod, status: { ...pod.status, conditions } });
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { deployment, get, pod, podsOf, put, testCluster } from "../../test/support/cluster.ts";
 import { attempt } from "../api/errors.ts";
-import { PodDisruptionBudgets } from "../api/generated/resources.ts";
+import { Events, PodDisruptionBudgets } from "../api/generated/resources.ts";
 import { evict } from "../apiserver/eviction.ts";
 
 const budget = (spec, name = "web") => ({
@@ -53,4 +53,13 @@ test("an eviction whose precondition fails costs the budget nothing", () => {
   const cluster = testCluster();
   put(cluster, pod("web"), budget({ minAvailable: 0 }));
   expect([...evictAll(cluster, { preconditions: { uid: "other" } }), ...evictAll(cluster)]).toEqual([409, 201]);
+});
+
+test("the warning of unmanaged pods quotes the selector as Go prints it", () => {
+  const cluster = testCluster();
+  put(cluster, pod("bare", {}, { labels: { app: "web" } }), budget({ maxUnavailable: 1 }));
+  cluster.events.flush();
+  expect(cluster.store.list(Events).find(({ reason }) => reason === "UnmanagedPods").message).toContain(
+    "(selector: &LabelSelector{MatchLabels:map[string]string{app: web,},MatchExpressions:[]LabelSelectorRequirement{},})",
+  );
 });

@@ -6,12 +6,12 @@ import {
   ReplicationControllers,
   StatefulSets,
 } from "../api/generated/resources.ts";
-import type { Pod, PodDisruptionBudget, PodTemplateSpec } from "../api/generated/types.ts";
+import type { LabelSelector, Pod, PodDisruptionBudget, PodTemplateSpec } from "../api/generated/types.ts";
 import { countIn } from "../api/int-or-percent.ts";
 import { controllerOf, isDeleting, type KubeObject, keyOf, withMetadata } from "../api/object.ts";
 import { isReady } from "../api/pod-state.ts";
 import type { Resource } from "../api/resource.ts";
-import { formatSelector, selectorOf } from "../api/selector.ts";
+import { selectorOf } from "../api/selector.ts";
 import { budgetConditions, budgetsSelecting } from "../apiserver/eviction.ts";
 import { findController } from "../apiserver/owners.ts";
 import { MINUTE } from "../base/clock.ts";
@@ -134,9 +134,20 @@ function scaleOf(pods: readonly Pod[], budget: PodDisruptionBudget, context: Con
   return sumOf(replicasByWorkload.values(), (replicas) => replicas);
 }
 
+function goSelectorText({ matchLabels = {}, matchExpressions = [] }: LabelSelector): string {
+  const labels = Object.keys(matchLabels)
+    .sort()
+    .map((key) => `${key}: ${matchLabels[key]},`);
+  const expressions = matchExpressions.map(
+    ({ key, operator, values = [] }) =>
+      `LabelSelectorRequirement{Key:${key},Operator:${operator},Values:[${values.join(" ")}],},`,
+  );
+  return `&LabelSelector{MatchLabels:map[string]string{${labels.join("")}},MatchExpressions:[]LabelSelectorRequirement{${expressions.join("")}},}`;
+}
+
 function unmanagedMessage({ spec }: PodDisruptionBudget): string {
   return (
-    `Pods selected by this PodDisruptionBudget (selector: ${formatSelector(spec.selector ?? {})}) were found to be unmanaged. ` +
+    `Pods selected by this PodDisruptionBudget (selector: ${goSelectorText(spec.selector ?? {})}) were found to be unmanaged. ` +
     "As a result, the status of the PDB cannot be calculated correctly, which may result in undefined behavior. " +
     'To account for these pods please set ".spec.minAvailable" field of the PDB to an integer value.'
   );

@@ -1,4 +1,9 @@
-import type { KubeObject } from "../api/object.ts";
+import type { KubeObject, Metadata, Name } from "../api/object.ts";
+
+/** An object, or only its type and name. */
+export interface Subject extends Omit<KubeObject, "metadata"> {
+  readonly metadata: Name & Partial<Pick<Metadata, "uid" | "resourceVersion">>;
+}
 
 export interface Happening {
   readonly type: "Normal" | "Warning";
@@ -13,7 +18,7 @@ export interface Happening {
 /** Takes what `kubectl describe` shows under Events. */
 export interface EventRecorder {
   /** Cheap: it only takes a note. */
-  record(about: KubeObject, happening: Happening): void;
+  record(about: Subject, happening: Happening): void;
   /** Turns the notes into Event objects. Call it before reading those. */
   flush(): void;
 }

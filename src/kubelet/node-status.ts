@@ -4,7 +4,8 @@ import type { Node, NodeCondition, NodeSystemInfo } from "../api/generated/types
 import { isNodeReady } from "../api/node-state.ts";
 import { isReady } from "../api/pod-state.ts";
 import { KUBERNETES_VERSION } from "../api/well-known.ts";
-import { type Context, type Controller, on, reconciling } from "../controllers/controller.ts";
+import { type Context, type Controller, on } from "../controllers/controller.ts";
+import type { Subject } from "../controllers/events.ts";
 import { podsByNode } from "../store/indexes.ts";
 
 const READY = { type: "Ready", status: "True", reason: "KubeletReady", message: "kubelet is posting ready status" };
@@ -28,19 +29,46 @@ const NO_SYSTEM_INFO: NodeSystemInfo = {
   architecture: "",
 };
 
+/** How long a kubelet may cache ConfigMaps and Secrets. Kubernetes raises it in clusters of over 100 nodes. */
+const NO_CACHING = { "node.alpha.kubernetes.io/ttl": "0" };
+
 const isUnregistered = (node: Node): boolean => !conditionOf(node.status.conditions, "Ready");
 
 /** A node that says nothing of its health turns Ready. One that does keeps what it says. */
 export const NODE_REGISTRATION: Controller = {
   name: "node-registration",
-  triggers: [on(Nodes, (_, node, wake) => node && isUnregistered(node) && wake(node.metadata.name))],
-  reconcile: reconciling(Nodes, (node, context) => {
-    if (!isUnregistered(node)) return;
-    const given = node.status.nodeInfo;
-    const nodeInfo = { ...NO_SYSTEM_INFO, ...given, kubeletVersion: given?.kubeletVersion || KUBERNETES_VERSION };
-    post({ ...node, status: { ...node.status, nodeInfo } }, READY, context);
-  }),
+  triggers: [
+    on(Nodes, (before, after, wake) => {
+      const node = after ?? before;
+      if (node && (!after || isUnregistered(after))) wake(node.metadata.name);
+    }),
+  ],
+  reconcile(name, context) {
+    const node = context.store.get(Nodes, { name });
+    if (!node)
+      announce(
+        { apiVersion: Nodes.apiVersion, kind: Nodes.kind, metadata: { name } },
+        "RemovingNode",
+        `Removing Node ${name} from Controller`,
+        context,
+      );
+    else if (isUnregistered(node))
+      announce(register(node, context), "RegisteredNode", `Registered Node ${name} in Controller`, context);
+  },
 };
+
+function register(node: Node, context: Context): Node {
+  const given = node.status.nodeInfo;
+  const nodeInfo = { ...NO_SYSTEM_INFO, ...given, kubeletVersion: given?.kubeletVersion || KUBERNETES_VERSION };
+  const { annotations } = node.metadata;
+  const metadata = { ...node.metadata, annotations: annotations ? { ...NO_CACHING, ...annotations } : NO_CACHING };
+  return post({ ...node, metadata, status: { ...node.status, nodeInfo } }, READY, context);
+}
+
+function announce(node: Subject, reason: string, what: string, { events }: Context): void {
+  const message = `Node ${node.metadata.name} event: ${what}`;
+  events.record(node, { type: "Normal", reason, message, source: "node-controller" });
+}
 
 /**
  * Silences a node's kubelet, as a power cut would. The node is marked unreachable at once, its pods turn unready, and

@@ -44,9 +44,8 @@ export function reportedStatus(pod: Pod, report: Report, now: string): PodStatus
 export function notYetRun(
   { name, image = "" }: Pick<Container, "name" | "image">,
   waiting: ContainerStateWaiting,
-  imageID = "",
 ): ContainerStatus {
-  return { name, state: { waiting }, lastState: {}, ready: false, restartCount: 0, image, imageID, started: false };
+  return { name, state: { waiting }, lastState: {}, ready: false, restartCount: 0, image, imageID: "", started: false };
 }
 
 export function containerStatusesOf({ status }: Pod): ContainerStatus[] {

@@ -1,6 +1,6 @@
 import type { Container, ContainerStateTerminated, ContainerStatus, Pod } from "../api/generated/types.ts";
 import { countedAmount } from "../api/pod-resources.ts";
-import { type Behaviour, containerLoad, SIMULATED_IMAGE_ID } from "../api/simulation.ts";
+import { type Behaviour, containerLoad, SIMULATED_USER } from "../api/simulation.ts";
 import { timestampOf } from "../base/clock.ts";
 import { notYetRun } from "./pod-status.ts";
 import { backOffAfter, crashLoop, FORGIVEN_AFTER, restartsAfter } from "./restarts.ts";
@@ -54,7 +54,7 @@ export function scriptOf(
 }
 
 export function notYetStarted(container: Pick<Container, "name" | "image">): ContainerStatus {
-  return notYetRun(container, { reason: "ContainerCreating" }, SIMULATED_IMAGE_ID);
+  return Object.assign(notYetRun(container, { reason: "ContainerCreating" }), { user: SIMULATED_USER });
 }
 
 export function running(status: ContainerStatus, startedAt: string): ContainerStatus {

@@ -28,7 +28,7 @@ export function entryFor({ resource }: Described, writer: Writer, operation: str
     manager,
     operation,
     apiVersion,
-    time,
+    time: subresource === "scale" ? undefined : time,
     fieldsType: "FieldsV1",
     fieldsV1: fields,
     subresource: subresource || undefined,

@@ -6,7 +6,10 @@ import { rootCertificateOf, SERVING } from "../serving.ts";
 
 const ACCOUNT = "default";
 const ROOT_CA = "kube-root-ca.crt";
-const ROOT_CA_NOTE = { "kubernetes.io/description": "The certificate by which pods can verify the API server." };
+const ROOT_CA_NOTE = {
+  "kubernetes.io/description":
+    "Contains a CA bundle that can be used to verify the kube-apiserver when using internal endpoints such as the internal service IP or kubernetes.default.svc. No other usage is guaranteed across distributions of Kubernetes clusters.",
+};
 
 /** Every namespace has a default ServiceAccount and the cluster's root certificate. Both come back when deleted. */
 export const NAMESPACE_DEFAULTS: Controller = {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { deployment, get, pod, podsOf, put, testCluster } from "../../../test/support/cluster.ts";
-import { Nodes, Pods } from "../../api/generated/resources.ts";
+import { Events, Nodes, Pods } from "../../api/generated/resources.ts";
 import { isDeleting } from "../../api/object.ts";
 import { isReady } from "../../api/pod-state.ts";
 import { formatTaint } from "../../api/taints.ts";
@@ -113,4 +113,27 @@ test("dumped pods stay on a node that is down or left out; a new pod for a missi
   cluster.settle();
   expect(cluster.store.list(Pods)).toEqual(facts);
   expect(get(cluster, Nodes, "down").status.conditions[0].status).toBe("Unknown");
+});
+
+test("a node's coming and going are events, and a taint eviction names its pod without a uid", () => {
+  const cluster = testCluster({ nodes: 1 });
+  expect(get(cluster, Nodes, "node-1").metadata.annotations).toEqual({ "node.alpha.kubernetes.io/ttl": "0" });
+  put(cluster, pod("held", {}, { finalizers: ["example.com/hold"] }));
+  respecify(cluster, "node-1", { taints: [{ key: "repair", effect: "NoExecute" }] });
+  expect(get(cluster, Pods, "held").status.conditions.at(-1)).toMatchObject({
+    reason: "DeletionByTaintManager",
+    observedGeneration: 1,
+  });
+  cluster.api.delete(Nodes, { name: "node-1" });
+  cluster.settle();
+  cluster.events.flush();
+  const events = Object.fromEntries(cluster.store.list(Events).map((event) => [event.reason, event]));
+  expect(events.RegisteredNode.message).toBe("Node node-1 event: Registered Node node-1 in Controller");
+  expect(events.RemovingNode.message).toBe("Node node-1 event: Removing Node node-1 from Controller");
+  expect(events.TaintManagerEviction.involvedObject).toEqual({
+    apiVersion: "v1",
+    kind: "Pod",
+    namespace: "default",
+    name: "held",
+  });
 });

@@ -72,7 +72,14 @@ function evictForTaint(pod: Pod, context: Context): void {
   context.api.delete(Pods, pod.metadata);
 }
 
-function announce(pod: Pod, what: string, { events }: Context): void {
-  const message = `${what} Pod ${keyOf(pod.metadata)}`;
-  events.record(pod, { type: "Normal", reason: "TaintManagerEviction", message, source: "taint-eviction-controller" });
+/** The event names its pod without a uid, as upstream's does, so `kubectl describe` does not show it. */
+function announce({ apiVersion, kind, metadata: { namespace, name } }: Pod, what: string, { events }: Context): void {
+  const about = { apiVersion, kind, metadata: { namespace, name } };
+  const message = `${what} Pod ${keyOf(about.metadata)}`;
+  events.record(about, {
+    type: "Normal",
+    reason: "TaintManagerEviction",
+    message,
+    source: "taint-eviction-controller",
+  });
 }

@@ -54,7 +54,9 @@ export class Pass<T extends KubeObject = KubeObject> {
     if (!(result instanceof ApiError)) return result;
     this.refusal = result;
     const inVain = result.details?.causes?.some((cause) => cause.reason === "NamespaceTerminating");
-    if (!inVain) this.warn(reason, `${failure}: ${result.message}`);
+    // A StatefulSet whose pod's name is taken waits for it in silence.
+    const isTaken = result.code === 409 && result.details?.kind === Pods.plural && reason === "FailedCreate";
+    if (!inVain && !isTaken) this.warn(reason, `${failure}: ${result.message}`);
     return undefined;
   }
 

@@ -20,6 +20,14 @@ export const SYSTEM_PRIORITIES: ReadonlyMap<string, number> = new Map([
   ["system-node-critical", 2_000_001_000],
 ]);
 
+export const SYSTEM_PRIORITY_NOTES: ReadonlyMap<string, string> = new Map([
+  [
+    "system-cluster-critical",
+    "Used for system critical pods that must run in the cluster, but can be moved to another node if necessary.",
+  ],
+  ["system-node-critical", "Used for system critical pods that must not be moved from their current node."],
+]);
+
 function whyNotSystemClass({ metadata: { name }, value, globalDefault }: PriorityClass): string | undefined {
   const fixed = SYSTEM_PRIORITIES.get(name);
   if (fixed === undefined) return `${name} is not a known system priority class`;

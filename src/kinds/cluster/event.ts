@@ -83,8 +83,15 @@ function renaming<From extends object, To>(pairs: (readonly [string, string])[])
   return (from) => Object.fromEntries(Object.entries(from).map(([key, value]) => [names.get(key) ?? key, value])) as To;
 }
 
-const toCore = renaming<EventsEvent, Event>(Object.entries(RENAMED).map(([core, renamed]) => [renamed, core]));
-const fromCore = renaming<Event, EventsEvent>(Object.entries(RENAMED));
+const toCore = renaming<EventsEvent, Event>(Object.entries(RENAMED).map(([core, other]) => [other, core]));
+const renamed = renaming<Event, EventsEvent>(Object.entries(RENAMED));
+
+/** This version leaves out an empty reporter, which the core version always sends. */
+const fromCore = (core: Event): EventsEvent => ({
+  ...renamed(core),
+  reportingController: core.reportingComponent || undefined,
+  reportingInstance: core.reportingInstance || undefined,
+});
 
 function checkSeries(series: Field<EventSeries>): void {
   if ((series.value.count ?? 0) < 2) series.at("count").invalid("should be at least 2", "");

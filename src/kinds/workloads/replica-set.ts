@@ -31,7 +31,6 @@ const alike = {
     ...(old ? [] : nameWarnings(set)),
     ...templateWarnings(set, old),
   ],
-  fields: { "status.replicas": ({ status }: Either) => `${status.replicas}` },
 };
 
 const COUNTS = [
@@ -66,6 +65,7 @@ export const replicaSet: Kind<ReplicaSet> = {
 export const replicationController: Kind<ReplicationController> = {
   ...alike,
   resource: ReplicationControllers,
+  fields: { "status.replicas": ({ status }) => `${status.replicas}` },
   defaults: replicationControllerDefaults,
   orphansByDefault: {},
   // On an update, upstream warns of the template that is replaced.

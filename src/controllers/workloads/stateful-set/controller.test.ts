@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { get, put, testCluster } from "../../../../test/support/cluster.ts";
+import { get, pod, put, testCluster } from "../../../../test/support/cluster.ts";
 import { comingsAndGoings, image, namesOf, workload } from "../../../../test/support/workloads.ts";
-import { PersistentVolumeClaims, Pods, StatefulSets } from "../../../api/generated/resources.ts";
+import { Events, PersistentVolumeClaims, Pods, StatefulSets } from "../../../api/generated/resources.ts";
 import { SECOND } from "../../../base/clock.ts";
 
 const set = (spec, podSpec = {}) => workload("StatefulSet", spec, podSpec);
@@ -67,4 +67,12 @@ test.each([
   cluster.api.delete(StatefulSets, { namespace: "default", name: "web" });
   cluster.settle();
   expect(cluster.store.count(PersistentVolumeClaims)).toBe(deleted);
+});
+
+test("a set waits without a warning for a name that another pod holds", () => {
+  const cluster = testCluster();
+  put(cluster, pod("web-0", {}, { labels: { app: "other" } }), set({ replicas: 1 }));
+  cluster.events.flush();
+  expect(cluster.store.list(Events).filter(({ type }) => type === "Warning")).toEqual([]);
+  expect(get(cluster, StatefulSets, "web").status.replicas).toBe(0);
 });
