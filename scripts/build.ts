@@ -65,6 +65,12 @@ await Promise.all([
     },
   }),
 ]);
+// The launcher reads the program as ASCII, which needs no decoding. esbuild leaves comments and patterns as they are.
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+writeFileSync(
+  `dist/${PROGRAM_FILE}`,
+  readFileSync(`dist/${PROGRAM_FILE}`, "utf8").replace(/[\u0080-\uffff]/g, escaped),
+);
 // Node starts a CommonJS launcher sooner than a module.
 writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 writeFileSync("dist/library/package.json", '{ "type": "module" }\n');

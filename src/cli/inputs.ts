@@ -14,6 +14,7 @@ import { readFiles } from "../host/inputs/files.ts";
 import type { ChartOptions } from "../host/inputs/render.ts";
 import { readSchedulerConfig, type SchedulerConfig } from "../scheduler/config.ts";
 import { progressLine } from "./progress.ts";
+import { optimiseSooner } from "./v8-tuning.ts";
 
 export interface FileFlags extends ChartOptions {
   readonly filename?: readonly string[] | undefined;
@@ -121,6 +122,12 @@ export async function readFileInputs(flags: FileFlags): Promise<Inputs> {
 
 /** Reads the files, and the live cluster if one is meant. */
 export async function readInputs(flags: InputFlags): Promise<Inputs> {
+  const inputs = await readNamedInputs(flags);
+  optimiseSooner();
+  return inputs;
+}
+
+async function readNamedInputs(flags: InputFlags): Promise<Inputs> {
   const files = await readFileInputs(flags);
   // A failed export or a failed `helm template` leaves nothing, which must not pass for good news.
   if (flags.filename && !files.origin && files.documents.every(({ source }) => source.type === "given")) {

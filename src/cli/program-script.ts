@@ -13,7 +13,7 @@ export const BYTECODE_FILE = "program.bytecode";
  */
 export function runProgram(folder: string): Script {
   const filename = join(folder, PROGRAM_FILE);
-  const script = new Script(readFileSync(filename, "utf8"), {
+  const script = new Script(readFileSync(filename, "latin1"), {
     filename,
     cachedData: readFileSync(join(folder, BYTECODE_FILE)),
   });

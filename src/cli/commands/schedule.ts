@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { type Command, InvalidArgumentError } from "commander";
 import { keyOf } from "../../api/object.ts";
 import { DEFAULT_SCHEDULER } from "../../api/well-known.ts";
@@ -9,6 +8,7 @@ import type { Address } from "../../host/schedule/monitor.ts";
 import type { Verdict } from "../../host/schedule/shadow.ts";
 import { defaultConfig, type SchedulerConfig } from "../../scheduler/config.ts";
 import { EXIT } from "../exit-status.ts";
+import { keepHeapTight, optimiseSooner } from "../v8-tuning.ts";
 
 interface Flags {
   readonly kubeconfig?: string;
@@ -52,12 +52,12 @@ export function register(program: Command): void {
 }
 
 async function schedule(flags: Flags): Promise<void> {
-  // By default V8 lets garbage grow to three times what is live, and a pod's memory limit would have to allow for that.
-  setFlagsFromString("--heap-growing-percent=75");
   const stopping = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopping.abort());
   const [config, target] = [await configOf(flags), await targetOf(flags)];
   const { runScheduler } = await import("../../host/schedule/run.ts");
+  keepHeapTight();
+  optimiseSooner();
   const names = config.profiles.map(({ schedulerName }) => schedulerName);
   // Sharing kube-scheduler's Lease keeps the two from placing the same pods at once.
   const name =

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { UserError } from "../../base/user-error.ts";
 import type { ControlPlane } from "../../cluster/control-plane.ts";
 import { type Dashboard, serveDashboard } from "../../host/dashboard/serve.ts";
@@ -10,13 +9,11 @@ import { type ServeOptions, type Server, serve } from "../../host/server/serve.t
 import { clearKubeconfig, removeKubeconfig, writeKubeconfig } from "../../host/state/kubeconfig-file.ts";
 import { DEFAULT_NAME } from "../../host/state/named-clusters.ts";
 import { prepareTraffic, type Traffic } from "../../host/traffic/traffic.ts";
+import { keepHeapTight, optimiseSooner } from "../v8-tuning.ts";
 import type { UpFlags } from "./flags.ts";
 import { makeCluster } from "./make-cluster.ts";
 
 export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-
-/** Left to itself, V8 lets garbage pile up to three times the size of the cluster before it collects. */
-const HEAP_SLACK_PERCENT = 60;
 
 export interface Session {
   readonly cluster: ControlPlane;
@@ -63,7 +60,8 @@ export async function withCluster(
     state?.begin(cluster, { credentials, port: server.port }, fail);
     const { dnsPort } = await traffic.start({ cluster, runner: server.runner });
     writeKubeconfig(kubeconfig, server.kubeconfig);
-    setFlagsFromString(`--heap-growing-percent=${HEAP_SLACK_PERCENT}`);
+    keepHeapTight();
+    optimiseSooner();
     await use({ cluster, server, dnsPort, dashboardUrl: dashboard.url, ended, isRestored: state?.saved !== undefined });
   } finally {
     // `berth down` waits for the kubeconfig to go, so that comes last. One failure does not skip the rest.

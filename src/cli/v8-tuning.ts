@@ -1,0 +1,15 @@
+// Node's own modules load more slowly once a flag has changed, so a command calls these after its start.
+import { setFlagsFromString } from "node:v8";
+
+/**
+ * The engine is hundreds of small functions that call each other. With V8's usual inlining, optimising them takes about as
+ * much CPU as running them, and the fast code comes too late for a job of a few seconds.
+ */
+export function optimiseSooner(): void {
+  setFlagsFromString("--max-inlined-bytecode-size-cumulative=100");
+}
+
+/** For a process that stays: left to itself, V8 lets garbage pile up to three times what is live. */
+export function keepHeapTight(): void {
+  setFlagsFromString("--heap-growing-percent=60");
+}
