@@ -19,9 +19,12 @@ const LIFETIME = HOUR;
 const MOST_EVENTS = 20_000;
 const COMBINED = "(combined from similar events): ";
 
+/** Some reporters name their object without its uid. */
+const subjectOf = ({ uid, namespace, name }: ObjectReference): string => uid || `${namespace}/${name}`;
+
 /** Events that say the same of the same object are one Event, with a count. */
-const identityOf = ({ uid }: ObjectReference, source = "", reason = "", message = ""): string =>
-  `${uid} ${source} ${reason} ${message.startsWith(COMBINED) ? COMBINED : message}`;
+const identityOf = (about: ObjectReference, source = "", reason = "", message = ""): string =>
+  `${subjectOf(about)} ${source} ${reason} ${message.startsWith(COMBINED) ? COMBINED : message}`;
 
 const byIdentity = index(Events, (event) =>
   identityOf(event.involvedObject, event.reportingComponent, event.reason, event.message),
@@ -78,7 +81,7 @@ export class EventLog implements EventRecorder {
     const { about, happening, at, serial } = note;
     const namespace = about.namespace ?? "default";
     const home = store.get(Namespaces, { name: namespace });
-    const verdict = happening.action ? "keep" : this.#throttle.judge(about.uid ?? "", happening, at);
+    const verdict = happening.action ? "keep" : this.#throttle.judge(subjectOf(about), happening, at);
     if (!home || isDeleting(home) || verdict === "drop") return;
     const { type, reason, source } = happening;
     const message = verdict === "combine" ? COMBINED + happening.message : happening.message;

@@ -19,9 +19,9 @@ interface Chatter {
 export class EventThrottle {
   readonly #chatter = new Map<string, Chatter>();
 
-  judge(uid: string, { source, type, reason, message }: Happening, at: number): "keep" | "combine" | "drop" {
+  judge(subject: string, { source, type, reason, message }: Happening, at: number): "keep" | "combine" | "drop" {
     if (this.#chatter.size > MOST_REMEMBERED) this.#chatter.clear();
-    const chatter = entryOf(this.#chatter, `${uid} ${source} ${type}`, () => ({
+    const chatter = entryOf(this.#chatter, `${subject} ${source} ${type}`, () => ({
       tokens: BURST,
       at,
       messages: new Map(),

@@ -3,7 +3,7 @@ import type { Draft, KubeObject, Name } from "../api/object.ts";
 import type { Resource } from "../api/resource.ts";
 import { ANNOTATIONS } from "../api/well-known.ts";
 import type { Context } from "../controllers/controller.ts";
-import { SYSTEM_PRIORITIES } from "../kinds/cluster/classes.ts";
+import { SYSTEM_PRIORITIES, SYSTEM_PRIORITY_NOTES } from "../kinds/cluster/classes.ts";
 
 const SYSTEM_NAMESPACES = ["default", "kube-node-lease", "kube-public", "kube-system"];
 
@@ -18,7 +18,8 @@ function ensure<T extends KubeObject>(
 /** Adds what every cluster has from its start, unless it is there already. */
 export function addSystemObjects(cluster: Context): void {
   for (const name of SYSTEM_NAMESPACES) ensure(cluster, Namespaces, { metadata: { name }, spec: {} });
-  for (const [name, value] of SYSTEM_PRIORITIES) ensure(cluster, PriorityClasses, { metadata: { name }, value });
+  for (const [name, value] of SYSTEM_PRIORITIES)
+    ensure(cluster, PriorityClasses, { metadata: { name }, value, description: SYSTEM_PRIORITY_NOTES.get(name) });
   ensure(cluster, Services, {
     metadata: { namespace: "default", name: "kubernetes", labels: { component: "apiserver", provider: "kubernetes" } },
     spec: { clusterIP: "10.96.0.1", ports: [{ name: "https", protocol: "TCP", port: 443, targetPort: 6443 }] },

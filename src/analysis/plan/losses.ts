@@ -38,7 +38,7 @@ function howLost({ status }: Pod): Loss["how"] | undefined {
 const recorder: View<Store> = (store) => {
   store.onWrite(Pods, (before, after) => {
     const nominated = after?.status.nominatedNodeName;
-    if (nominated) store.notes(PREEMPTORS).set(nominated, workloadIdOf(store, after));
+    if (nominated && !after.spec.nodeName) store.notes(PREEMPTORS).set(nominated, workloadIdOf(store, after));
     if (!before || (after && isActive(after)) || !isActive(before)) return;
     const pod = after ?? before;
     const how = howLost(pod);

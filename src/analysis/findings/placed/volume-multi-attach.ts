@@ -1,16 +1,13 @@
-import { PersistentVolumeClaims, PersistentVolumes, Pods } from "../../../api/generated/resources.ts";
+import { PersistentVolumeClaims, PersistentVolumes } from "../../../api/generated/resources.ts";
 import { isActive } from "../../../api/pod-state.ts";
-import { claimNamesOf } from "../../../api/volumes.ts";
 import { distinct } from "../../../base/collections.ts";
 import { listed } from "../../../base/wording.ts";
-import { index } from "../../../store/indexes.ts";
+import { podsByClaim } from "../../../controllers/volumes/lookups.ts";
 import type { Store } from "../../../store/store.ts";
 import { remedy } from "../../fixes/remedy.ts";
 import { idOf } from "../../plan/object-id.ts";
 import { inSpec, type Workload } from "../../plan/workloads.ts";
 import type { Account, Diagnosis, Rule } from "../rule.ts";
-
-const podsByClaim = index(Pods, (pod) => claimNamesOf(pod).map((name) => `${pod.metadata.namespace}/${name}`));
 
 /** Drivers of block devices. File shares ignore ReadWriteOnce. */
 const DISK_DRIVERS = /ebs|pd\.|disk|cinder|rbd|longhorn/;
