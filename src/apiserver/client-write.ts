@@ -133,7 +133,8 @@ export class ClientWrite {
   #update(live: KubeObject, sent: KubeObject): Written {
     const scaling = this.#request.subresource === "scale" ? this.#kind.scale : undefined;
     const next = scaling ? withPreconditionsOf(sent, scaling.write(live, replicasIn(sent as Scale))) : sent;
-    return this.#save(live, trackUpdate(this.#kind, live, next, this.#writer));
+    const tracked = trackUpdate(this.#kind, live, next, this.#writer);
+    return this.#save(live, scaling?.read(next).desired === 0 ? withoutScalers(tracked) : tracked);
   }
 
   #save(live: KubeObject | undefined, next: KubeObject): Written {
@@ -149,6 +150,14 @@ export class ClientWrite {
 function withinLimit<T>(object: T): T {
   if (JSON.stringify(object).length > LIMITS.requestBytes) throw tooLarge(`limit is ${LIMITS.requestBytes}`);
   return object;
+}
+
+/** A Scale leaves out a count of 0, so whoever scales to that owns nothing. */
+function withoutScalers(object: KubeObject): KubeObject {
+  const rest = object.metadata.managedFields?.filter(
+    (entry) => entry.subresource !== "scale" || entry.operation !== "Update",
+  );
+  return withMetadata(object, { managedFields: rest?.length ? rest : undefined });
 }
 
 function withPreconditionsOf({ metadata: { uid, resourceVersion } }: KubeObject, object: KubeObject): KubeObject {

@@ -1,6 +1,8 @@
+import { BUILT_IN_RESOURCES } from "../api/generated/resources.ts";
 import type { Resource } from "../api/resource.ts";
 import { compareVersions } from "../api/version-order.ts";
 import { compareText, groupBy } from "../base/collections.ts";
+import { COMPUTED_KINDS } from "./computed.ts";
 
 export const AGGREGATED_DISCOVERY = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
@@ -104,4 +106,14 @@ function aggregatedEntry(resource: Resource): unknown {
     ...namesOf(resource),
     ...(subresources.length > 0 && { subresources }),
   };
+}
+
+/** Kubernetes answers a wrong path in one of its own groups with a Status, and any other with plain text. */
+export function isInBuiltInGroup(path: string): boolean {
+  const [, root, group] = path.split("/");
+  const isOwn = (resource: Resource): boolean => resource.group === group;
+  return (
+    root === "api" ||
+    (root === "apis" && (BUILT_IN_RESOURCES.some(isOwn) || COMPUTED_KINDS.some(({ kind }) => isOwn(kind.resource))))
+  );
 }

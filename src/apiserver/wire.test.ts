@@ -43,7 +43,7 @@ test("a preemptor keeps its nomination once it is bound", () => {
   expect(get(cluster, Pods, "high").status).toMatchObject({ phase: "Running", nominatedNodeName: "node-1" });
 });
 
-test("an empty list clears managedFields, and a scale's entry has no time", async () => {
+test("an empty list clears managedFields, and a scale's entry has no time and goes at 0", async () => {
   const { call } = await served();
   await call("POST", MAPS, { metadata: { name: "settings" }, data: { color: "red" } });
   const cleared = await call("PATCH", `${MAPS}/settings`, { metadata: { managedFields: [] } }, MERGE);
@@ -53,6 +53,8 @@ test("an empty list clears managedFields, and a scale's entry has no time", asyn
   await call("PATCH", `${APPS}/deployments/web/scale`, { spec: { replicas: 2 } }, MERGE);
   const [first] = (await call("GET", `${APPS}/deployments/web`)).body.metadata.managedFields;
   expect([first.subresource, first.time]).toEqual(["scale", undefined]);
+  await call("PATCH", `${APPS}/deployments/web/scale`, { spec: { replicas: 0 } }, MERGE);
+  expect(JSON.stringify((await call("GET", `${APPS}/deployments/web`)).body.metadata)).not.toContain("f:replicas");
 });
 
 test("status.replicas selects ReplicationControllers, but not ReplicaSets", async () => {
