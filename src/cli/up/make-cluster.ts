@@ -45,6 +45,8 @@ export async function makeCluster(
     if (flags.controlPlane) addNodes(cluster, CONTROL_PLANE_POOL);
     addNodes(cluster, { name: "node", count });
     if (cluster.store.count(Nodes) > 0 || inputs.pools.length > 0) addDefaultStorageClass(cluster);
+    // The nodes are Ready before the first client looks.
+    cluster.settle({ horizon: 0 });
   }
   if (documents.length > 0) await apply(cluster, documents, flags.namespace);
   return cluster;

@@ -19,7 +19,7 @@ import { resources } from "./resources.ts";
 import { Watches } from "./watches.ts";
 
 /** Enough for a new cluster to be whole when the first client comes. A large one goes on working while it serves. */
-const STEPS_BEFORE_SERVING = 20_000;
+const STEPS_BEFORE_SERVING = 500;
 
 export interface ServeOptions {
   /** By default, a free one. */
