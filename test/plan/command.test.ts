@@ -125,6 +125,11 @@ test("labels shows the label that breaks a link", async () => {
   expect(status).toBe(1);
 });
 
+test("labels names an object that it cannot draw", async () => {
+  const { stderr } = await berth(["labels", "-f", "-"], { input: WEB.replace("Deployment", "Deploymnet") });
+  expect(stderr).toMatch(/stdin:\d+: no matches for kind "Deploymnet"/);
+});
+
 test("the Action's script annotates, summarizes and fails", async () => {
   const { cwd, read } = project({ "my k8s/web.yaml": WEB });
   const script = load(readFileSync("action.yml", "utf8")).runs.steps.at(-1).run;

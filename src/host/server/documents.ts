@@ -1,7 +1,12 @@
 // What a cluster says about itself: health, version, discovery and OpenAPI.
 import { KUBERNETES_VERSION } from "../../api/well-known.ts";
 import { COMPUTED_KINDS } from "../../apiserver/computed.ts";
-import { AGGREGATED_DISCOVERY, aggregatedDiscovery, plainDiscovery } from "../../apiserver/discovery.ts";
+import {
+  AGGREGATED_DISCOVERY,
+  aggregatedDiscovery,
+  isInBuiltInGroup,
+  plainDiscovery,
+} from "../../apiserver/discovery.ts";
 import { methodNotAllowed } from "../../apiserver/refusals.ts";
 import { entryOf } from "../../base/collections.ts";
 import { memoize } from "../../base/memoize.ts";
@@ -19,7 +24,9 @@ const documentsOf = memoize((stored: readonly Kind[]) => {
 });
 
 export function documents({ cluster, info, request, query }: Exchange): Outcome | Promise<Outcome> {
-  if (info.target) return undefined;
+  if (info.target) {
+    return cluster.api.catalog.atPath(info.target.apiVersion, info.target.plural) ? undefined : unknown(info.path);
+  }
   const { kinds, resources, replies } = documentsOf(cluster.api.catalog.all());
   const path = info.path.replace(/(?<=.)\/$/, "");
   const accept = request.headers.accept ?? "";
@@ -39,7 +46,11 @@ export function documents({ cluster, info, request, query }: Exchange): Outcome 
     });
   }
   if (plain.has(path)) return json(plain.get(path));
-  return path.startsWith("/api") ? undefined : { code: 404, type: TEXT, body: "404 page not found\n" };
+  return unknown(path);
+}
+
+function unknown(path: string): Outcome {
+  return isInBuiltInGroup(path) ? undefined : { code: 404, type: TEXT, body: "404 page not found\n" };
 }
 
 function version(): unknown {

@@ -217,3 +217,8 @@ test("no reply goes out before the write is durable", async () => {
   await seen;
   expect(order).toEqual(["stored", "told", "told"]);
 });
+
+test("a path outside the built-in groups, as that of a deleted definition, is not found in plain text", async () => {
+  const { call } = await served();
+  expect(await call("GET", "/apis/example.com/v1/gadgets")).toMatchObject({ code: 404, body: "404 page not found\n" });
+});
