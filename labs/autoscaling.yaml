@@ -68,7 +68,16 @@ alternatives:
   - |
     kubectl delete hpa api
     kubectl set resources deployment api --requests=cpu=0.5
-    kubectl autoscale deployment api --name=other --min=2 --max=10 --cpu=300m
+    kubectl create -f - <<EOF
+    apiVersion: autoscaling/v2
+    kind: HorizontalPodAutoscaler
+    metadata: {name: other}
+    spec:
+      scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: api}
+      minReplicas: 2
+      maxReplicas: 10
+      metrics: [{type: Resource, resource: {name: cpu, target: {type: AverageValue, averageValue: 300m}}}]
+    EOF
 shortcuts:
   - |
     kubectl delete hpa api

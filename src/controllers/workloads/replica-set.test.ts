@@ -16,7 +16,7 @@ import { HOUR, SECOND } from "../../base/clock.ts";
 import { ControlPlane } from "../../cluster/control-plane.ts";
 import { documentOf } from "../../cluster/document.ts";
 import { load } from "../../cluster/load.ts";
-import { refusalOf, remakesWithoutEnd } from "./setbacks.ts";
+import { refusalOf } from "./setbacks.ts";
 
 test("the pods of one owner share their branches", () => {
   const cluster = testCluster();
@@ -114,11 +114,9 @@ test.each([
   expect(log.length).toBeGreaterThan(100);
   expect(log.length).toBeLessThan(600);
   expect(cluster.store.count(Pods)).toBeLessThan(25);
-  expect(remakesWithoutEnd(cluster.store, get(cluster, resource, "web"))).toBe(true);
   put(cluster, { ...node, metadata: { name: "node-1", labels: { disk: "ssd" } } });
   cluster.advance(60 * SECOND);
   expect(get(cluster, resource, "web").status.readyReplicas).toBe(2);
-  expect(remakesWithoutEnd(cluster.store, get(cluster, resource, "web"))).toBe(false);
 });
 
 test.each([

@@ -55,12 +55,6 @@ export function refusalOf(store: Store, { kind, metadata }: KubeObject): ApiErro
   return refusals(store, kind).get(keyOf(metadata))?.error;
 }
 
-/** Whether a pod's direct owner keeps replacing pods that are rejected or evicted as soon as they are placed. */
-export function remakesWithoutEnd(store: Store, { kind, metadata }: KubeObject): boolean {
-  const last = lastPods(store, kind).get(keyOf(metadata));
-  return last?.resumeAt !== undefined && last.generation === metadata.generation;
-}
-
 /** Notes how a pass ended, and returns the time to try again after a refusal. */
 export function noteRefusal(
   { store, clock }: World,

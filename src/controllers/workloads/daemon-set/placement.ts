@@ -1,5 +1,3 @@
-// Which nodes a DaemonSet wants, and the pod that it makes for each.
-import { Nodes } from "../../../api/generated/resources.ts";
 import type { DaemonSet, Node, Pod, PodSpec, Toleration } from "../../../api/generated/types.ts";
 import { acceptsNode } from "../../../api/node-selector.ts";
 import type { Draft, Labels } from "../../../api/object.ts";
@@ -7,7 +5,6 @@ import { barringTaints } from "../../../api/taints.ts";
 import { LABELS, TAINTS } from "../../../api/well-known.ts";
 import { memoize, memoizeWith } from "../../../base/memoize.ts";
 import { TEMPLATE_GENERATION } from "../../../kinds/workloads/daemon-set.ts";
-import type { Store } from "../../../store/store.ts";
 import { podFrom } from "../template.ts";
 
 export const GENERATION_LABEL = "pod-template-generation";
@@ -43,10 +40,6 @@ export function standingOf(templateSpec: PodSpec, node: Node): Standing {
   const barring = barringTaints(node.spec.taints, spec.tolerations);
   if (barring.length === 0) return "wanted";
   return barring.some(({ effect }) => effect === "NoExecute") ? "unwanted" : "tolerated";
-}
-
-export function nodesWantedBy(store: Store, { spec }: DaemonSet): Node[] {
-  return store.list(Nodes).filter((node) => standingOf(spec.template.spec, node) === "wanted");
 }
 
 const revisedMetadata = memoizeWith(({ metadata }: Draft<Pod>, hash: string, generation: string | undefined) => {
