@@ -6,31 +6,31 @@ metadata:
 spec:
   replicas: 3
   strategy:
-    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+    rollingUpdate: { maxSurge: 0, maxUnavailable: 1 }
   selector:
-    matchLabels: {app: web}
+    matchLabels: { app: web }
   template:
     metadata:
-      labels: {app: web}
+      labels: { app: web }
     spec:
-      nodeSelector: {disk: ssd}
+      nodeSelector: { disk: ssd }
       affinity:
         podAntiAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:
             - topologyKey: kubernetes.io/hostname
               labelSelector:
-                matchLabels: {app: web}
+                matchLabels: { app: web }
       containers:
         - name: web
           image: nginx:1.27
           resources:
-            requests: {cpu: 500m, memory: 256Mi}
+            requests: { cpu: 500m, memory: 256Mi }
 ---
 apiVersion: v1
 kind: Service
 metadata:
   name: web
 spec:
-  selector: {app: wbe}
+  selector: { app: wbe }
   ports:
     - port: 80
