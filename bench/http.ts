@@ -2,10 +2,12 @@
 // It measures Berth with and without --data. With --kubeconfig FILE [--pid API_SERVER_PID] it measures that cluster
 // instead, in a namespace that it makes and deletes.
 import { once } from "node:events";
-import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import type { Namespace } from "../src/api/generated/types.ts";
+import { openConnection } from "../src/host/remote/connection.ts";
+import { credentialsOf } from "../src/host/remote/credentials.ts";
+import { findTarget } from "../src/host/remote/kubeconfig.ts";
 import { report, timed } from "./support/measure.ts";
 import { clientFor, inParallel, usageOf, withBerth } from "./support/served.ts";
 import { benchDeployment } from "./support/workload.ts";
@@ -13,7 +15,8 @@ import { benchDeployment } from "./support/workload.ts";
 const text = { type: "string" } as const;
 const { values } = parseArgs({ options: { kubeconfig: text, pid: text, pods: { ...text, default: "10000" } } });
 const PODS = Number(values.pods);
-const WIDTH = 64;
+/** Requests in flight. On a single connection, client and server would take turns instead of working side by side. */
+const [WIDTH, CONNECTIONS] = [64, 8];
 const [LISTS, PAGE] = [Math.ceil(PODS / 50), 500];
 const [WATCHERS, WATCHED_WRITES] = [200, Math.ceil(PODS / 10)];
 const NEWLINE = 0x0a;
@@ -33,21 +36,27 @@ async function measure(label: string, kubeconfig: string, pid: number | undefine
   };
   const each = (name: string, count: number, request: (at: number) => Promise<unknown>): Promise<void> =>
     rate(name, count, () => inParallel(count, WIDTH, request));
-  // Replies that are only read are not parsed, or the client would be what is measured.
-  const read = async (path: string): Promise<void> => finished((await client.stream(path)).resume());
-  const relabel = (at: number, value: string): Promise<unknown> =>
-    client.request("PATCH", `${pods}/pod-${at}`, {
-      contentType: MERGE_PATCH,
-      body: { metadata: { labels: { value } } },
-    });
+  const target = await findTarget({ kubeconfig });
+  const credentials = await credentialsOf(target);
+  const connections = await Promise.all(Array.from({ length: CONNECTIONS }, () => openConnection(target, credentials)));
+  // Replies are not parsed, or the client would be what is measured.
+  const send = async (at: number, method: string, path: string, type?: string, json?: object): Promise<void> => {
+    const headers = { ...credentials.headers, ...(type && { "content-type": type }) };
+    const reply = await connections[at % CONNECTIONS]?.send({ method, path, headers, body: JSON.stringify(json) })
+      .reply;
+    if (!reply || reply.status >= 300) throw new Error(`${method} ${path}: ${reply?.status}`);
+    await new Promise((ended) => reply.body.on("end", ended).resume());
+  };
+  const relabel = (at: number, value: string): Promise<void> =>
+    send(at, "PATCH", `${pods}/pod-${at}`, MERGE_PATCH, { metadata: { labels: { value } } });
 
   try {
     while (!(await client.get(`${namespace}/serviceaccounts/default`).catch(() => false))) await sleep(20);
     const { template } = benchDeployment("web", 1, { schedulerName: "nobody" }).spec;
     const podAt = (at: number) => ({ metadata: { ...template.metadata, name: `pod-${at}` }, spec: template.spec });
-    await each("create", PODS, (at) => client.request("POST", pods, { body: podAt(at) }));
-    await each("get", 2 * PODS, (at) => read(`${pods}/pod-${at % PODS}`));
-    await each(`list ${PAGE}`, LISTS, () => read(`${pods}?limit=${PAGE}`));
+    await each("create", PODS, (at) => send(at, "POST", pods, "application/json", podAt(at)));
+    await each("get", 5 * PODS, (at) => send(at, "GET", `${pods}/pod-${at % PODS}`));
+    await each(`list ${PAGE}`, LISTS, (at) => send(at, "GET", `${pods}?limit=${PAGE}`));
     await each("patch", PODS, (at) => relabel(at, "patched"));
 
     const clients = await Promise.all(Array.from({ length: WATCHERS }, () => clientFor(kubeconfig)));
@@ -70,6 +79,7 @@ async function measure(label: string, kubeconfig: string, pid: number | undefine
   } finally {
     await client.request("DELETE", namespace);
     client.close();
+    for (const connection of connections) connection.destroy();
   }
 }
 

@@ -8,7 +8,7 @@ import type { Address } from "../../host/schedule/monitor.ts";
 import type { Verdict } from "../../host/schedule/shadow.ts";
 import { defaultConfig, type SchedulerConfig } from "../../scheduler/config.ts";
 import { EXIT } from "../exit-status.ts";
-import { keepHeapTight, optimiseSooner } from "../v8-tuning.ts";
+import { limitGarbage, spareTheCpu } from "../v8-tuning.ts";
 
 interface Flags {
   readonly kubeconfig?: string;
@@ -23,6 +23,9 @@ interface Flags {
   readonly timeout: number;
   readonly listen?: Address;
 }
+
+/** Low, because a pod's memory limit has to allow for it. */
+const GARBAGE_PERCENT = 60;
 
 export function register(program: Command): void {
   program
@@ -56,8 +59,8 @@ async function schedule(flags: Flags): Promise<void> {
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopping.abort());
   const [config, target] = [await configOf(flags), await targetOf(flags)];
   const { runScheduler } = await import("../../host/schedule/run.ts");
-  keepHeapTight();
-  optimiseSooner();
+  limitGarbage(GARBAGE_PERCENT);
+  spareTheCpu();
   const names = config.profiles.map(({ schedulerName }) => schedulerName);
   // Sharing kube-scheduler's Lease keeps the two from placing the same pods at once.
   const name =
