@@ -14,7 +14,7 @@ import { readFiles } from "../host/inputs/files.ts";
 import type { ChartOptions } from "../host/inputs/render.ts";
 import { readSchedulerConfig, type SchedulerConfig } from "../scheduler/config.ts";
 import { progressLine } from "./progress.ts";
-import { spareTheCpu } from "./v8-tuning.ts";
+import { optimiseSooner } from "./v8-tuning.ts";
 
 export interface FileFlags extends ChartOptions {
   readonly filename?: readonly string[] | undefined;
@@ -123,7 +123,7 @@ export async function readFileInputs(flags: FileFlags): Promise<Inputs> {
 /** Reads the files, and the live cluster if one is meant. */
 export async function readInputs(flags: InputFlags): Promise<Inputs> {
   const inputs = await readNamedInputs(flags);
-  spareTheCpu();
+  optimiseSooner();
   return inputs;
 }
 

@@ -8,7 +8,7 @@ import type { Address } from "../../host/schedule/monitor.ts";
 import type { Verdict } from "../../host/schedule/shadow.ts";
 import { defaultConfig, type SchedulerConfig } from "../../scheduler/config.ts";
 import { EXIT } from "../exit-status.ts";
-import { limitGarbage, spareTheCpu } from "../v8-tuning.ts";
+import { tuneForServing } from "../v8-tuning.ts";
 
 interface Flags {
   readonly kubeconfig?: string;
@@ -59,8 +59,7 @@ async function schedule(flags: Flags): Promise<void> {
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopping.abort());
   const [config, target] = [await configOf(flags), await targetOf(flags)];
   const { runScheduler } = await import("../../host/schedule/run.ts");
-  limitGarbage(GARBAGE_PERCENT);
-  spareTheCpu();
+  tuneForServing(GARBAGE_PERCENT);
   const names = config.profiles.map(({ schedulerName }) => schedulerName);
   // Sharing kube-scheduler's Lease keeps the two from placing the same pods at once.
   const name =

@@ -9,7 +9,7 @@ import { type ServeOptions, type Server, serve } from "../../host/server/serve.t
 import { clearKubeconfig, removeKubeconfig, writeKubeconfig } from "../../host/state/kubeconfig-file.ts";
 import { DEFAULT_NAME } from "../../host/state/named-clusters.ts";
 import { prepareTraffic, type Traffic } from "../../host/traffic/traffic.ts";
-import { limitGarbage, spareTheCpu } from "../v8-tuning.ts";
+import { tuneForServing } from "../v8-tuning.ts";
 import type { UpFlags } from "./flags.ts";
 import { makeCluster } from "./make-cluster.ts";
 
@@ -62,8 +62,7 @@ export async function withCluster(
     state?.begin(cluster, { credentials, port: server.port }, fail);
     const { dnsPort } = await traffic.start({ cluster, runner: server.runner });
     writeKubeconfig(kubeconfig, server.kubeconfig);
-    limitGarbage(GARBAGE_PERCENT);
-    spareTheCpu();
+    tuneForServing(GARBAGE_PERCENT);
     await use({ cluster, server, dnsPort, dashboardUrl: dashboard.url, ended, isRestored: state?.saved !== undefined });
   } finally {
     // `berth down` waits for the kubeconfig to go, so that comes last. One failure does not skip the rest.
