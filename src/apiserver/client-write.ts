@@ -1,9 +1,10 @@
 import { ApiError, badRequest, InvalidError } from "../api/errors.ts";
 import { invalid } from "../api/field-error.ts";
 import { type KubeObject, withMetadata } from "../api/object.ts";
-import { isJsonObject, type JsonObject, type JsonPath, jsonEqual, valueAt } from "../base/json.ts";
+import { isJsonObject, type JsonObject, type JsonPath, jsonEqual, shareBranches, valueAt } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Kind, World } from "../kinds/kind.ts";
+import type { View } from "../store/store.ts";
 import type { Api } from "./api.ts";
 import { applyPatch, applyScale } from "./apply/apply.ts";
 import { trackUpdate, type Writer } from "./apply/track.ts";
@@ -39,6 +40,9 @@ export function shownAt(kind: Kind, subresource: string | undefined, object: Kub
   return subresource === "scale" && kind.scale ? scaleOf(kind.scale, object) : object;
 }
 
+/** A client's own controller sends replica after replica. Sharing their branches saves memory, and checking each anew. */
+const latestCreations: View<WeakMap<Kind, KubeObject>> = () => new WeakMap();
+
 /**
  * A client's write to one URL: its body is read, merged with what is stored, given its field managers and handed to
  * the API. Each verb reads and writes in one go, so a patch never meets a conflict that its sender did not ask for.
@@ -59,7 +63,9 @@ export class ClientWrite {
   }
 
   create(body: JsonObject): Written {
-    const object = this.#read(body);
+    const latest = this.#cluster.store.view(latestCreations);
+    const object = shareBranches(this.#read(body), latest.get(this.#kind));
+    latest.set(this.#kind, object);
     if (object.metadata.resourceVersion && !this.#request.dryRun) {
       throw new ApiError(500, "", "resourceVersion should not be set on objects to be created");
     }
