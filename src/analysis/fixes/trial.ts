@@ -12,13 +12,12 @@ import type { Service } from "../../api/generated/types.ts";
 import type { KubeObject } from "../../api/object.ts";
 import { templatePathOf } from "../../api/pod-template.ts";
 import { isOf, type Resource } from "../../api/resource.ts";
-import { selectorOfLabels } from "../../api/selector.ts";
 import { readObject } from "../../apiserver/read-object.ts";
 import { distinct } from "../../base/collections.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { type Document, documentOf, withJson } from "../../cluster/document.ts";
+import { servicesSelecting } from "../../controllers/endpoints/service-endpoints.ts";
 import { ownedBy } from "../../store/indexes.ts";
-import { selectorsOf } from "../../store/select.ts";
 import type { Store, View } from "../../store/store.ts";
 import type { Subjects } from "../findings/diagnose.ts";
 import type { Change, ObjectId } from "../findings/finding.ts";
@@ -27,7 +26,6 @@ import { forgetLoss, lossesIn } from "../plan/losses.ts";
 import { idOfObject } from "../plan/object-id.ts";
 import { apply, HORIZON, settle, waitsForTime } from "../plan/play.ts";
 import { Scene } from "../plan/scene.ts";
-import { selectorOfService } from "../plan/services.ts";
 import { workloadOf, workloadsAmong } from "../plan/workloads.ts";
 import { patched } from "./edits.ts";
 
@@ -159,11 +157,6 @@ function watching<Result>(store: Store, work: (written: readonly KubeObject[]) =
     state.written = undefined;
   }
 }
-
-const servicesSelecting = selectorsOf(Services, (service) => {
-  const selector = selectorOfService(service);
-  return selector && selectorOfLabels(selector);
-});
 
 function subjectsOf(scene: Scene, written: readonly KubeObject[], focus: readonly ObjectId[]): Subjects {
   const { store } = scene.cluster;
