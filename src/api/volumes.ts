@@ -10,8 +10,6 @@ import { ANNOTATIONS } from "./well-known.ts";
 /** The provisioner of a class whose volumes are all made by hand. */
 export const NO_PROVISIONER = "kubernetes.io/no-provisioner";
 
-const LEGACY_CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
-
 /** From where a provisioned volume can be used. */
 export type Reach = "node" | "zone" | "anywhere";
 
@@ -34,7 +32,7 @@ const WELL_KNOWN_PROVISIONERS: ReadonlyMap<string, Reach> = new Map([
 
 /** The empty name stands for no class. */
 export function classNameOf({ metadata, spec }: PersistentVolume | PersistentVolumeClaim): string {
-  return metadata.annotations?.[LEGACY_CLASS_ANNOTATION] ?? spec.storageClassName ?? "";
+  return metadata.annotations?.[ANNOTATIONS.legacyStorageClass] ?? spec.storageClassName ?? "";
 }
 
 /** The claim behind one of a pod's volumes, if it has one. A generic ephemeral volume's claim is named after both. */

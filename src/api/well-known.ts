@@ -32,6 +32,9 @@ export const ANNOTATIONS = {
   restartedAt: "kubectl.kubernetes.io/restartedAt",
   mirrorPod: "kubernetes.io/config.mirror",
   defaultStorageClass: "storageclass.kubernetes.io/is-default-class",
+  legacyDefaultStorageClass: "storageclass.beta.kubernetes.io/is-default-class",
+  legacyStorageClass: "volume.beta.kubernetes.io/storage-class",
+  legacyIngressClass: "kubernetes.io/ingress.class",
   selectedNode: "volume.kubernetes.io/selected-node",
   bindCompleted: "pv.kubernetes.io/bind-completed",
   boundByController: "pv.kubernetes.io/bound-by-controller",
@@ -43,3 +46,9 @@ export const FINALIZERS = {
   claimProtection: "kubernetes.io/pvc-protection",
   volumeProtection: "kubernetes.io/pv-protection",
 } as const;
+
+/** Either annotation, set to "true", makes a StorageClass the default. */
+export const DEFAULT_CLASS_MARKS: readonly string[] = [
+  ANNOTATIONS.defaultStorageClass,
+  ANNOTATIONS.legacyDefaultStorageClass,
+];

@@ -1,7 +1,7 @@
 import { IngressClasses, Ingresses, PersistentVolumeClaims, StorageClasses } from "../../api/generated/resources.ts";
 import type { Ingress, PersistentVolumeClaim, StorageClass } from "../../api/generated/types.ts";
 import type { KubeObject } from "../../api/object.ts";
-import { ANNOTATIONS } from "../../api/well-known.ts";
+import { ANNOTATIONS, DEFAULT_CLASS_MARKS } from "../../api/well-known.ts";
 import { compareText } from "../../base/collections.ts";
 import type { Store } from "../../store/store.ts";
 import type { AdmissionPlugin } from "./plugin.ts";
@@ -17,14 +17,13 @@ function markedDefault<T extends KubeObject>(classes: T[], ...marks: string[]): 
 }
 
 export function defaultStorageClassOf(store: Store): StorageClass | undefined {
-  const marks = [ANNOTATIONS.defaultStorageClass, "storageclass.beta.kubernetes.io/is-default-class"];
-  return markedDefault(store.list(StorageClasses), ...marks);
+  return markedDefault(store.list(StorageClasses), ...DEFAULT_CLASS_MARKS);
 }
 
 export const defaultStorageClass: AdmissionPlugin<PersistentVolumeClaim> = {
   resource: PersistentVolumeClaims,
   mutate(claim, { operation, world }) {
-    const own = claim.spec.storageClassName ?? claim.metadata.annotations?.["volume.beta.kubernetes.io/storage-class"];
+    const own = claim.spec.storageClassName ?? claim.metadata.annotations?.[ANNOTATIONS.legacyStorageClass];
     const found = operation === "CREATE" && own === undefined && defaultStorageClassOf(world.store);
     return found ? { ...claim, spec: { ...claim.spec, storageClassName: found.metadata.name } } : claim;
   },
@@ -33,7 +32,7 @@ export const defaultStorageClass: AdmissionPlugin<PersistentVolumeClaim> = {
 export const defaultIngressClass: AdmissionPlugin<Ingress> = {
   resource: Ingresses,
   mutate(ingress, { operation, world }) {
-    const own = ingress.spec.ingressClassName ?? ingress.metadata.annotations?.["kubernetes.io/ingress.class"];
+    const own = ingress.spec.ingressClassName ?? ingress.metadata.annotations?.[ANNOTATIONS.legacyIngressClass];
     if (operation !== "CREATE" || own !== undefined) return ingress;
     const found = markedDefault(world.store.list(IngressClasses), "ingressclass.kubernetes.io/is-default-class");
     return found ? { ...ingress, spec: { ...ingress.spec, ingressClassName: found.metadata.name } } : ingress;

@@ -9,6 +9,7 @@ import {
   explainPattern,
   type Syntax,
 } from "../../api/names.ts";
+import { ANNOTATIONS } from "../../api/well-known.ts";
 import { amendSpec, fill } from "../amend.ts";
 import { AGE, abridged, NAME, NONE, text } from "../columns.ts";
 import { type Field, validator } from "../field.ts";
@@ -16,8 +17,6 @@ import type { Kind } from "../kind.ts";
 import { checkPort } from "../ports.ts";
 import { hasNewSpec } from "../workloads/template-owner.ts";
 import { balancerAddresses } from "./service.ts";
-
-const OLD_CLASS_ANNOTATION = "kubernetes.io/ingress.class";
 
 const checkHost: Syntax = (host) => {
   if (!host.includes("*")) return checkDnsSubdomain(host);
@@ -90,7 +89,7 @@ export const ingress: Kind<T.Ingress> = {
     const { metadata, spec } = object.value;
     const annotated = object
       .child("annotations", undefined)
-      .child(OLD_CLASS_ANNOTATION, metadata.annotations?.[OLD_CLASS_ANNOTATION]);
+      .child(ANNOTATIONS.legacyIngressClass, metadata.annotations?.[ANNOTATIONS.legacyIngressClass]);
     checkSpec(object.at("spec"));
     if (
       !old &&
@@ -100,8 +99,8 @@ export const ingress: Kind<T.Ingress> = {
       annotated.invalid("must match `ingressClassName` when both are specified");
   }),
   warnings: ({ metadata, spec }, old) =>
-    !old && metadata.annotations?.[OLD_CLASS_ANNOTATION] !== undefined && spec.ingressClassName === undefined
-      ? [`annotation "${OLD_CLASS_ANNOTATION}" is deprecated, please use 'spec.ingressClassName' instead`]
+    !old && metadata.annotations?.[ANNOTATIONS.legacyIngressClass] !== undefined && spec.ingressClassName === undefined
+      ? [`annotation "${ANNOTATIONS.legacyIngressClass}" is deprecated, please use 'spec.ingressClassName' instead`]
       : [],
   columns: [
     NAME,

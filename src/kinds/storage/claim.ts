@@ -2,6 +2,8 @@ import { PersistentVolumeClaims } from "../../api/generated/resources.ts";
 import type { PersistentVolumeClaim, PersistentVolumeClaimSpec } from "../../api/generated/types.ts";
 import { isDeleting, type KubeObject } from "../../api/object.ts";
 import { compareQuantities } from "../../api/quantity.ts";
+import { classNameOf } from "../../api/volumes.ts";
+import { ANNOTATIONS } from "../../api/well-known.ts";
 import { jsonEqual } from "../../base/json.ts";
 import { amend, amendSpec, fill } from "../amend.ts";
 import { AGE, NAME, text, UNSET, wide } from "../columns.ts";
@@ -12,14 +14,8 @@ import { describeChange } from "../pod/describe-change.ts";
 
 import { checkClaimSpec, claimSpecWarnings } from "./claim-checks.ts";
 
-const OLD_CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
 const PENDING = { phase: "Pending" } as const;
 const SHORT_MODES = { ReadWriteOnce: "RWO", ReadOnlyMany: "ROX", ReadWriteMany: "RWX", ReadWriteOncePod: "RWOP" };
-
-type Classed = KubeObject & { readonly spec: { readonly storageClassName?: string | undefined } };
-
-export const classCell = ({ metadata, spec }: Classed): string =>
-  metadata.annotations?.[OLD_CLASS_ANNOTATION] ?? spec.storageClassName ?? "";
 
 export const modesCell = (modes: readonly string[] = []): string =>
   Object.entries(SHORT_MODES)
@@ -27,9 +23,9 @@ export const modesCell = (modes: readonly string[] = []): string =>
     .join(",");
 
 export function classWarnings({ metadata }: KubeObject): string[] {
-  if (metadata.annotations?.[OLD_CLASS_ANNOTATION] === undefined) return [];
+  if (metadata.annotations?.[ANNOTATIONS.legacyStorageClass] === undefined) return [];
   return [
-    `metadata.annotations[${OLD_CLASS_ANNOTATION}]: deprecated since v1.8; use "storageClassName" attribute instead`,
+    `metadata.annotations[${ANNOTATIONS.legacyStorageClass}]: deprecated since v1.8; use "storageClassName" attribute instead`,
   ];
 }
 
@@ -94,7 +90,7 @@ export const claim: Kind<PersistentVolumeClaim> = {
     text("Volume", ({ spec }) => spec.volumeName ?? ""),
     text("Capacity", ({ spec, status }) => (spec.volumeName ? (status.capacity?.storage ?? "0") : "")),
     text("Access Modes", ({ spec, status }) => (spec.volumeName ? modesCell(status.accessModes) : "")),
-    text("StorageClass", classCell),
+    text("StorageClass", classNameOf),
     text("VolumeAttributesClass", ({ spec }) => spec.volumeAttributesClassName ?? UNSET),
     AGE,
     wide("VolumeMode", ({ spec }) => spec.volumeMode ?? UNSET),

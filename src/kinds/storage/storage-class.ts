@@ -1,7 +1,7 @@
 import { StorageClasses } from "../../api/generated/resources.ts";
 import type { StorageClass, TopologySelectorTerm } from "../../api/generated/types.ts";
 import { checkLabelKey } from "../../api/names.ts";
-import { ANNOTATIONS } from "../../api/well-known.ts";
+import { DEFAULT_CLASS_MARKS } from "../../api/well-known.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { fill } from "../amend.ts";
 import { AGE, NAME, text } from "../columns.ts";
@@ -9,8 +9,6 @@ import { type Field, validator } from "../field.ts";
 import type { Kind } from "../kind.ts";
 
 import { oldLabelWarnings } from "../node-labels.ts";
-
-const DEFAULT_MARKS = [ANNOTATIONS.defaultStorageClass, "storageclass.beta.kubernetes.io/is-default-class"];
 
 function checkTopologies(terms: Field<readonly TopologySelectorTerm[]>): void {
   const seen = new Set(["{}"]);
@@ -63,7 +61,7 @@ export const storageClass: Kind<StorageClass> = {
     {
       ...NAME,
       cell: ({ metadata: { name, annotations } }) =>
-        DEFAULT_MARKS.some((key) => annotations?.[key] === "true") ? `${name} (default)` : name,
+        DEFAULT_CLASS_MARKS.some((key) => annotations?.[key] === "true") ? `${name} (default)` : name,
     },
     text("Provisioner", ({ provisioner }) => provisioner),
     text("ReclaimPolicy", ({ reclaimPolicy }) => reclaimPolicy ?? ""),

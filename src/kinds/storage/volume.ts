@@ -3,6 +3,7 @@ import type { PersistentVolume, PersistentVolumeSpec } from "../../api/generated
 import { checkDnsLabel, checkDnsSubdomain } from "../../api/names.ts";
 import { isDeleting } from "../../api/object.ts";
 import { wholeValue } from "../../api/quantity.ts";
+import { classNameOf } from "../../api/volumes.ts";
 import { jsonEqual } from "../../base/json.ts";
 import { amend, fill, rounded } from "../amend.ts";
 import { checkPositive } from "../amounts.ts";
@@ -14,7 +15,7 @@ import { termWarnings } from "../node-labels.ts";
 import { describeChange } from "../pod/describe-change.ts";
 import { checkNoBacksteps } from "../pod/paths.ts";
 import { checkNodeSelector } from "../selectors.ts";
-import { classCell, classWarnings, modesCell } from "./claim.ts";
+import { classWarnings, modesCell } from "./claim.ts";
 import { checkAccessModes, VOLUME_MODES } from "./claim-checks.ts";
 import { checkDriverName, checkHostPath, checkNfs, checkOneSource } from "./sources.ts";
 
@@ -127,7 +128,7 @@ export const volume: Kind<PersistentVolume> = {
     text("Reclaim Policy", ({ spec }) => spec.persistentVolumeReclaimPolicy ?? ""),
     text("Status", (object) => (isDeleting(object) ? "Terminating" : (object.status.phase ?? ""))),
     text("Claim", ({ spec: { claimRef } }) => (claimRef ? `${claimRef.namespace ?? ""}/${claimRef.name ?? ""}` : "")),
-    text("StorageClass", classCell),
+    text("StorageClass", classNameOf),
     text("VolumeAttributesClass", ({ spec }) => spec.volumeAttributesClassName ?? UNSET),
     text("Reason", ({ status }) => status.reason ?? ""),
     AGE,
